@@ -1,0 +1,71 @@
+// Package fault describes a failure in the words a person needs: what went
+// wrong, what cures it, and whether waiting is enough.
+package fault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Kind says what can be done about a failure.
+type Kind int
+
+const (
+	// Lasting failures stay until someone acts, so they are reported at once.
+	Lasting Kind = iota
+	// Passing failures, such as throttling or an outage, are tried again by a later run.
+	Passing
+	// Usage failures are wrong flags or settings: exit status 2.
+	Usage
+)
+
+// Error is a failure with its cure. Cause and Cure are clauses that start in
+// lower case and have no full stop, so that together they make one sentence.
+type Error struct {
+	Kind  Kind
+	Cause string
+	Cure  string
+	Err   error // for errors.Is and errors.As; never shown
+}
+
+// New formats a cause; add the cure with [Error.WithCure].
+func New(kind Kind, format string, args ...any) *Error {
+	cause := fmt.Errorf(format, args...)
+	return &Error{Kind: kind, Cause: cause.Error(), Err: errors.Unwrap(cause)}
+}
+
+// WithCure returns a copy of e that names what to do.
+func (e *Error) WithCure(format string, args ...any) *Error {
+	cured := *e
+	cured.Cure = fmt.Sprintf(format, args...)
+	return &cured
+}
+
+func (e *Error) Error() string {
+	if e.Cure == "" {
+		return e.Cause
+	}
+	return strings.TrimRight(e.Cause, ". ") + "; " + e.Cure
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// From returns the outermost fault in err's chain, without the wrapping that
+// libraries add. Any other error is lasting, unless a context ended.
+func From(err error) *Error {
+	if described, ok := errors.AsType[*Error](err); ok {
+		return described
+	}
+	kind := Lasting
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		kind = Passing
+	}
+	return &Error{Kind: kind, Cause: err.Error(), Err: err}
+}
+
+// Is reports whether err is a failure of the given kind.
+func Is(err error, kind Kind) bool {
+	return err != nil && From(err).Kind == kind
+}

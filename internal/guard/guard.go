@@ -1,0 +1,74 @@
+// Package guard decides whether a write may happen. It holds no state.
+//
+// A write that passes gets a permit in its context, and the HTTP transport
+// refuses to send any write without one, so no caller can go round the policy.
+package guard
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"devagent/internal/fault"
+)
+
+// ErrRefused is in the chain of every refusal.
+var ErrRefused = errors.New("refused by the guard")
+
+// Policy is what may be written. The zero value allows nothing.
+type Policy struct {
+	Projects          []string
+	ProtectedBranches []string // globs, such as release/**
+	DryRun            bool
+}
+
+// Write describes one change to Azure DevOps, by REST or git.
+type Write struct {
+	Action  string // a verb phrase, such as "push to devagent/7-fix"
+	Project string // the project that owns the thing written, as the server names it
+	// Branch is the branch that a push would move, and DefaultBranch the
+	// default of its repository, which is always protected.
+	Branch        string
+	DefaultBranch string
+}
+
+type permitKey struct{}
+
+// Permit checks w and returns the context to send it with.
+func (p Policy) Permit(ctx context.Context, w Write) (context.Context, error) {
+	switch {
+	case p.DryRun:
+		return nil, refusal(w, "this is a dry run", "run without --dry-run")
+	case !slices.ContainsFunc(p.Projects, func(name string) bool { return strings.EqualFold(name, w.Project) }):
+		return nil, refusal(w, "it belongs to the project "+w.Project, "run devagent in that project")
+	case w.Branch != "" && p.protects(w):
+		return nil, refusal(w, "the branch is protected", "change branches.protected if it should not be")
+	}
+	return context.WithValue(ctx, permitKey{}, w), nil
+}
+
+// Permitted returns the write that ctx was cleared for, if any.
+func Permitted(ctx context.Context) (Write, bool) {
+	w, ok := ctx.Value(permitKey{}).(Write)
+	return w, ok
+}
+
+func (p Policy) protects(w Write) bool {
+	branch := foldBranch(w.Branch)
+	return branch == foldBranch(w.DefaultBranch) || slices.ContainsFunc(p.ProtectedBranches, func(pattern string) bool {
+		pattern = foldBranch(pattern)
+		// A protected branch also covers the branches beneath it, so release/* holds release/1/fix.
+		return doublestar.MatchUnvalidated(pattern, branch) || doublestar.MatchUnvalidated(pattern+"/**", branch)
+	})
+}
+
+func foldBranch(name string) string {
+	return strings.TrimPrefix(strings.ToLower(name), "refs/heads/")
+}
+
+func refusal(w Write, reason, cure string) error {
+	return &fault.Error{Cause: "devagent will not " + w.Action + ", because " + reason, Cure: cure, Err: ErrRefused}
+}

@@ -1,0 +1,61 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"devagent/internal/fault"
+)
+
+const maxErrorBytes = 64 << 10
+
+// ErrSignIn is in the chain of every failure to authenticate.
+var ErrSignIn = errors.New("not signed in")
+
+// classify returns the fault for replies that the SDK and go-git would
+// misread or that a later attempt may cure, and nil for all others.
+func classify(organization *url.URL, resp *http.Response) error {
+	status := resp.StatusCode
+	switch {
+	case status == http.StatusUnauthorized, status == http.StatusNonAuthoritativeInfo, redirectsToSignIn(resp):
+		return &fault.Error{
+			Cause: "Azure DevOps at " + organization.Redacted() + " did not accept the token (authentication failed with " + resp.Status + ")",
+			Cure:  "set ADO_PAT to a token that has not expired and belongs to this organization",
+			Err:   ErrSignIn,
+		}
+	case status == http.StatusTooManyRequests:
+		return fault.New(fault.Passing, "Azure DevOps is throttling this identity (429)").WithCure("a later run will try again")
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+		if body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes)); bytes.Contains(body, []byte("TF24668")) {
+			return fault.New(fault.Lasting, "the organization is deactivated (TF24668)").WithCure("ask its owner to reactivate it")
+		}
+		return fault.New(fault.Passing, "Azure DevOps answered %s", resp.Status).WithCure("a later run will try again")
+	case isPage(resp) && (status < http.StatusMultipleChoices || status >= http.StatusBadRequest):
+		return fault.New(fault.Lasting, "%s answered with a web page (%s) instead of Azure DevOps data", organization.Redacted(), resp.Status).
+			WithCure("check that ADO_ORG_URL is the organization's address and that no proxy asks for a sign-in")
+	}
+	return nil
+}
+
+func isPage(resp *http.Response) bool {
+	return strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html")
+}
+
+func redirectsToSignIn(resp *http.Response) bool {
+	location := strings.ToLower(resp.Header.Get("Location"))
+	return resp.StatusCode == http.StatusFound && (strings.Contains(location, "/_signin") || strings.Contains(location, "://login."))
+}
+
+// unreachable describes a request or a reply that broke off.
+func unreachable(ctx context.Context, target *url.URL, err error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		err = cause
+	}
+	return fault.New(fault.Passing, "no complete answer came from Azure DevOps at %s (%w)", target.Host, err).
+		WithCure("check ADO_ORG_URL and the network, then run again")
+}

@@ -1,0 +1,203 @@
+// Package transport is the HTTP client under every request to Azure DevOps,
+// REST and git alike. It signs requests for the organization's own hosts,
+// stops writes that the guard has not seen, bounds every wait, repeats what is
+// safe to repeat, and turns sign-in pages and outages into faults.
+//
+// A write is repeated only after 429, which says that it was not applied. After
+// any other unclear outcome its caller reads the state before trying again.
+package transport
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"devagent/internal/fault"
+	"devagent/internal/guard"
+)
+
+const (
+	// defaultSilence exceeds the 30 s by which the service may delay a throttled request.
+	defaultSilence    = 60 * time.Second
+	defaultRetryDelay = 250 * time.Millisecond
+	maxAttempts       = 4
+	// maxPause is the longest Retry-After worth waiting for; a later run takes over beyond it.
+	maxPause = time.Minute
+)
+
+// Options configure a client. Only Organization and Authorization are required.
+type Options struct {
+	Organization  *url.URL
+	Authorization string        // the header's value
+	Silence       time.Duration // how long the server may send nothing
+	RetryDelay    time.Duration // the first pause between attempts
+	OnWrite       func(Sent)    // told of every write that was sent
+}
+
+// Sent records one write on the wire.
+type Sent struct {
+	Write      guard.Write
+	Status     int // zero if no reply came
+	ActivityID string
+}
+
+// New returns a client that is safe for concurrent use.
+func New(options Options) *http.Client {
+	if options.Silence == 0 {
+		options.Silence = defaultSilence
+	}
+	if options.RetryDelay == 0 {
+		options.RetryDelay = defaultRetryDelay
+	}
+	return &http.Client{Transport: &roundTripper{Options: options, base: http.DefaultTransport}}
+}
+
+type roundTripper struct {
+	Options
+	base http.RoundTripper
+
+	mu        sync.Mutex
+	notBefore time.Time // the server's last Retry-After
+}
+
+func (t *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		defer func() { _ = req.Body.Close() }()
+	}
+	if !ownHost(t.Organization, req.URL) {
+		return nil, fault.New(fault.Lasting, "Azure DevOps pointed to %s, which is not one of the organization's hosts and gets no credentials", req.URL.Host).
+			WithCure("set ADO_ORG_URL to the address that the server itself uses")
+	}
+	write := isWrite(req)
+	if _, permitted := guard.Permitted(req.Context()); write && !permitted {
+		return nil, fault.New(fault.Lasting, "%s %s was not sent: %w", req.Method, req.URL.Path, guard.ErrRefused)
+	}
+	delays := backoff.NewExponentialBackOff()
+	delays.InitialInterval = t.RetryDelay
+	for attempt := 1; ; attempt++ {
+		if err := t.awaitTurn(req.Context()); err != nil {
+			return nil, err
+		}
+		resp, status, err := t.send(req, attempt)
+		replayable := req.Body == nil || req.Body == http.NoBody || req.GetBody != nil
+		safe := !write || status == http.StatusTooManyRequests
+		if !fault.Is(err, fault.Passing) || !safe || !replayable || attempt == maxAttempts {
+			return resp, err
+		}
+		if Sleep(req.Context(), delays.NextBackOff()) != nil {
+			return nil, err
+		}
+	}
+}
+
+// send makes one attempt. The status is returned even when the reply became a fault.
+func (t *roundTripper) send(original *http.Request, attempt int) (*http.Response, int, error) {
+	watch := watchSilence(original.Context(), t.Silence)
+	req := original.Clone(watch.ctx)
+	if attempt > 1 && original.GetBody != nil {
+		body, err := original.GetBody()
+		if err != nil {
+			watch.stop()
+			return nil, 0, err
+		}
+		req.Body = body
+	}
+	req.Header.Set("Authorization", t.Authorization)
+	req.Header.Set("X-TFS-FedAuthRedirect", "Suppress")
+
+	resp, err := t.base.RoundTrip(req)
+	t.report(original, resp)
+	if err != nil {
+		defer watch.stop()
+		return nil, 0, unreachable(watch.ctx, req.URL, err)
+	}
+	resp.Body = &watchedBody{ReadCloser: resp.Body, watch: watch, url: req.URL}
+	// The SDK copies this header into a global without a lock.
+	resp.Header.Del("X-TFS-Session")
+	if pause := RetryAfter(resp.Header, time.Now()); pause > 0 {
+		t.mu.Lock()
+		t.notBefore = time.Now().Add(pause)
+		t.mu.Unlock()
+	}
+	if err := classify(t.Organization, resp); err != nil {
+		_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBytes)
+		_ = resp.Body.Close()
+		return nil, resp.StatusCode, err
+	}
+	return resp, resp.StatusCode, nil
+}
+
+func (t *roundTripper) report(req *http.Request, resp *http.Response) {
+	if t.OnWrite == nil || !isWrite(req) {
+		return
+	}
+	var sent Sent
+	sent.Write, _ = guard.Permitted(req.Context())
+	if resp != nil {
+		sent.Status, sent.ActivityID = resp.StatusCode, resp.Header.Get("ActivityId")
+	}
+	t.OnWrite(sent)
+}
+
+// awaitTurn honours the last Retry-After, which also comes with successful replies.
+func (t *roundTripper) awaitTurn(ctx context.Context) error {
+	t.mu.Lock()
+	pause := time.Until(t.notBefore)
+	t.mu.Unlock()
+	if pause > maxPause {
+		return fault.New(fault.Passing, "Azure DevOps is throttling this identity for another %s", pause.Round(time.Second)).
+			WithCure("a later run will try again")
+	}
+	return Sleep(ctx, pause)
+}
+
+// isWrite treats every request as a write unless it is known to be a read.
+func isWrite(req *http.Request) bool {
+	switch req.Method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions:
+		return false
+	case http.MethodPost:
+		path := strings.ToLower(req.URL.Path)
+		return !strings.HasSuffix(path, "/_apis/wit/wiql") &&
+			!strings.HasSuffix(path, "/_apis/wit/workitemsbatch") &&
+			!strings.HasSuffix(path, "/git-upload-pack")
+	}
+	return true
+}
+
+// ownHost reports whether target may be sent the organization's credentials.
+// The cloud spreads one organization over several hosts; a server has one.
+func ownHost(organization, target *url.URL) bool {
+	if origin(organization) == origin(target) {
+		return true
+	}
+	name := cloudOrganization(organization)
+	return name != "" && name == cloudOrganization(target)
+}
+
+func origin(u *url.URL) string {
+	port := u.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + port
+}
+
+func cloudOrganization(u *url.URL) string {
+	host := strings.ToLower(u.Hostname())
+	var name string
+	switch {
+	case u.Scheme != "https":
+	case host == "dev.azure.com" || strings.HasSuffix(host, ".dev.azure.com"):
+		name, _, _ = strings.Cut(strings.TrimPrefix(strings.ToLower(u.Path), "/"), "/")
+	case strings.HasSuffix(host, ".visualstudio.com"):
+		name, _, _ = strings.Cut(host, ".")
+	}
+	return name
+}

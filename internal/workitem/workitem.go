@@ -1,0 +1,42 @@
+// Package workitem holds the plain types that describe work items and people,
+// free of any client library.
+package workitem
+
+import "time"
+
+// Person is an identity: a user or a service.
+type Person struct {
+	ID      string // a lower-case GUID; the only part that is ever compared
+	Name    string
+	Address string
+	Service bool // a build service
+}
+
+// Item is a work item at one revision.
+type Item struct {
+	ID       int
+	Rev      int
+	Project  string
+	Type     string
+	Title    string
+	State    string
+	AreaPath string
+	Tags     []string
+	Sections []Section
+	Links    []Link // in the server's order, because links are removed by index
+	Changed  time.Time
+}
+
+// Section is one long text field, such as the description or the repro steps.
+type Section struct {
+	Name string
+	Text string // Markdown
+}
+
+// Link is a relation of a work item.
+type Link struct {
+	Rel     string
+	URL     string
+	Name    string
+	Comment string
+}
