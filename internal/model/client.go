@@ -1,0 +1,144 @@
+// Package model talks to OpenAI-compatible servers, through Chat Completions
+// or Responses, and hides both behind one [Conversation].
+//
+// It promises its callers three things. A reply that was cut off or filtered
+// is an error, never a reply. Whatever a model sends, the history that goes
+// back is one that strict servers accept. And every error is a fault of one
+// sentence that holds neither the key nor a whole response body.
+package model
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sashabaranov/go-openai"
+
+	"devagent/internal/fault"
+)
+
+// The values of [Endpoint.API].
+const (
+	Chat      = "chat"
+	Responses = "responses"
+)
+
+const (
+	defaultTimeout = 5 * time.Minute
+	// Some servers generate without end unless they are given a limit.
+	defaultChatTokens = 8192
+	// Reasoning counts against the limit, so the models behind Responses get more.
+	defaultResponsesTokens = 16384
+	tokensPerPriceUnit     = 1e6
+)
+
+// Endpoint is one model on one server.
+type Endpoint struct {
+	Name            string // on Azure, the deployment
+	URL             string // such as http://127.0.0.1:8080/v1
+	Key             string
+	API             string        // by default Responses on OpenAI and Azure, and Chat elsewhere
+	MaxOutputTokens int           // for one reply
+	Timeout         time.Duration // for one reply, retries included
+	Price           *Price
+}
+
+// Price is the cost of a million tokens.
+type Price struct{ Input, Output float64 }
+
+// Client is safe for concurrent use.
+type Client struct {
+	endpoint Endpoint // with its defaults filled in
+	base     *url.URL
+	http     *http.Client
+	invalid  error // why the endpoint cannot be called at all
+}
+
+// New returns a client for endpoint. It makes no request, and a malformed
+// endpoint is reported by the first call.
+func New(endpoint Endpoint) *Client {
+	endpoint.Name, endpoint.Key = strings.TrimSpace(endpoint.Name), strings.TrimSpace(endpoint.Key)
+	base := baseURL(endpoint.URL)
+	if endpoint.API == "" && base != nil && (isOpenAI(base) || isAzure(base)) {
+		endpoint.API = Responses
+	}
+	if endpoint.API == Responses {
+		endpoint.MaxOutputTokens = cmp.Or(endpoint.MaxOutputTokens, defaultResponsesTokens)
+	}
+	endpoint.API = cmp.Or(endpoint.API, Chat)
+	endpoint.MaxOutputTokens = cmp.Or(endpoint.MaxOutputTokens, defaultChatTokens)
+	endpoint.Timeout = cmp.Or(endpoint.Timeout, defaultTimeout)
+	return &Client{endpoint: endpoint, base: base, http: newHTTPClient(), invalid: check(endpoint, base)}
+}
+
+// Name returns the model's name.
+func (c *Client) Name() string { return c.endpoint.Name }
+
+// Cost returns the price of some tokens, or nil if the endpoint has no prices.
+func (c *Client) Cost(inputTokens, outputTokens int) *float64 {
+	price := c.endpoint.Price
+	if price == nil {
+		return nil
+	}
+	return new((float64(inputTokens)*price.Input + float64(outputTokens)*price.Output) / tokensPerPriceUnit)
+}
+
+// library returns a go-openai client whose requests go through doer.
+func (c *Client) library(doer openai.HTTPDoer) *openai.Client {
+	config := openai.DefaultConfig(c.endpoint.Key)
+	withoutQuery := *c.base // the library appends a path; Do restores the query
+	withoutQuery.RawQuery = ""
+	config.BaseURL, config.HTTPClient = withoutQuery.String(), doer
+	return openai.NewClientWithConfig(config)
+}
+
+func check(endpoint Endpoint, base *url.URL) error {
+	switch {
+	case endpoint.Name == "":
+		return fault.New(fault.Lasting, "no model is named").WithCure("set DEVAGENT_MODEL")
+	case base == nil:
+		return fault.New(fault.Lasting, "the model %s has no http or https address", endpoint.Name).
+			WithCure("set DEVAGENT_MODEL_URL to a base such as http://127.0.0.1:8080/v1")
+	case endpoint.API != Chat && endpoint.API != Responses:
+		return fault.New(fault.Lasting, "the model %s has the unknown api %q", endpoint.Name, endpoint.API).
+			WithCure("use %s or %s", Chat, Responses)
+	case strings.ContainsFunc(endpoint.Key, unicode.IsControl):
+		return fault.New(fault.Lasting, "the key of the model %s holds a line break or another control character", endpoint.Name).
+			WithCure("set DEVAGENT_MODEL_KEY to the key alone")
+	}
+	return nil
+}
+
+// baseURL takes an address as people paste it, or returns nil.
+func baseURL(address string) *url.URL {
+	base, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		return nil
+	}
+	base.Fragment = ""
+	base.Path = strings.TrimRight(base.Path, "/")
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/chat/completions"), "/responses")
+	switch {
+	case isAzure(base) && !strings.HasSuffix(base.Path, "/openai/v1"):
+		// The portal shows the resource's address or a deployment's; both also serve the v1 API.
+		base.Path, base.RawQuery = "/openai/v1", ""
+	case isOpenAI(base) && base.Path == "":
+		base.Path = "/v1"
+	}
+	return base
+}
+
+func isOpenAI(base *url.URL) bool { return within(base, "api.openai.com") }
+
+func isAzure(base *url.URL) bool {
+	return within(base, "openai.azure.com", "openai.azure.us", "services.ai.azure.com", "cognitiveservices.azure.com")
+}
+
+func within(base *url.URL, domains ...string) bool {
+	host := "." + strings.ToLower(base.Hostname())
+	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
+}

@@ -1,0 +1,68 @@
+package model
+
+import (
+	"encoding/json"
+	"maps"
+)
+
+// object is JSON that is edited without knowing all of its fields.
+type object = map[string]any
+
+// extras are the parts of a model's message that go-openai drops although
+// providers refuse a history without them: OpenRouter's reasoning_details on
+// the message, and Gemini's thought signature in each call's extra_content.
+type extras struct {
+	message object
+	calls   []object
+}
+
+// keepExtras saves the extras of a reply. It also turns arguments that came as
+// an object into the string that go-openai can decode.
+func (c *chat) keepExtras(reply object) {
+	choices := objects(reply["choices"])
+	if len(choices) == 0 {
+		return
+	}
+	message, _ := choices[0]["message"].(object)
+	kept := extras{message: pick(message, "reasoning_details")}
+	for _, call := range objects(message["tool_calls"]) {
+		kept.calls = append(kept.calls, pick(call, "extra_content"))
+		function, _ := call["function"].(object)
+		if arguments, ok := function["arguments"].(object); ok {
+			encoded, _ := json.Marshal(arguments) // it was JSON a moment ago
+			function["arguments"] = string(encoded)
+		}
+	}
+	c.extras[len(c.messages)] = kept
+}
+
+func (c *chat) restoreExtras(request object) {
+	for i, message := range objects(request["messages"]) {
+		kept := c.extras[i]
+		maps.Copy(message, kept.message)
+		for j, call := range objects(message["tool_calls"]) {
+			if j < len(kept.calls) {
+				maps.Copy(call, kept.calls[j])
+			}
+		}
+	}
+}
+
+func pick(from object, key string) object {
+	if from[key] == nil {
+		return nil
+	}
+	return object{key: from[key]}
+}
+
+// objects returns the objects in a JSON array.
+func objects(array any) []object {
+	elements, _ := array.([]any)
+	var found []object
+	for _, element := range elements {
+		if element, ok := element.(object); ok {
+			found = append(found, element)
+		}
+	}
+	return found
+}

@@ -1,0 +1,124 @@
+package model
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+
+	"devagent/internal/fault"
+)
+
+// maxQuoted is how many characters of a server's error message are repeated.
+const maxQuoted = 200
+
+var (
+	errTimeout    = errors.New("timed out")
+	errSilent     = errors.New("the connection timed out")
+	errCutOff     = errors.New("cut off")
+	errFiltered   = errors.New("filtered")
+	errUnfinished = errors.New("unfinished")
+	errTooLarge   = errors.New("too large")
+	errNotAReply  = errors.New("not a model's reply")
+)
+
+// networkError is a request or a reply that broke off.
+type networkError struct{ error }
+
+func (e networkError) Unwrap() error { return e.error }
+
+const (
+	cureLater     = "a later run will try again"
+	cureAddress   = "set DEVAGENT_MODEL_URL to the base of an OpenAI-compatible API, which usually ends in /v1"
+	cureFilter    = "reword the request, or have the filter's owner review it"
+	cureResponses = "set this model's api to responses"
+)
+
+// describe turns what went wrong in one call into a fault.
+func (c *Client) describe(ctx context.Context, err error) error {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return c.describeRefusal(refused)
+	}
+	broken, isNetwork := errors.AsType[networkError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, errCutOff):
+		return c.fault(fault.Lasting, "had its reply cut off by the token limit, so none of it was used").
+			WithCure("ask for a smaller change, or raise this model's maxOutputTokens (now %d) or its context size", c.endpoint.MaxOutputTokens)
+	case errors.Is(err, errFiltered):
+		return c.fault(fault.Lasting, "declined to reply or was stopped by a content filter").WithCure(cureFilter)
+	case errors.Is(err, errUnfinished):
+		return c.fault(fault.Passing, "broke off its reply").WithCure(cureLater)
+	case errors.Is(err, errTooLarge):
+		return c.fault(fault.Lasting, "sent a reply of more than %d MiB", maxReplyBytes>>20).WithCure(cureAddress)
+	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
+		return c.fault(fault.Lasting, "takes tools only through the Responses API").WithCure(cureResponses)
+	case errors.Is(err, openai.ErrChatCompletionInvalidModel):
+		return c.fault(fault.Lasting, "is not a chat model").WithCure("set DEVAGENT_MODEL to a model that can call tools")
+	case errors.Is(context.Cause(ctx), errTimeout):
+		return c.fault(fault.Passing, "did not answer within %s", c.endpoint.Timeout).
+			WithCure("check the server at DEVAGENT_MODEL_URL, or raise this model's timeout")
+	case ctx.Err() != nil:
+		return c.fault(fault.Passing, "had not answered when the run's time ended (%w)", ctx.Err()).WithCure(cureLater)
+	case untrusted:
+		return c.fault(fault.Lasting, "has a certificate that is not trusted (%s)", c.quote(broken.Error())).
+			WithCure("check DEVAGENT_MODEL_URL, or add the certificate's authority to this machine")
+	case isNetwork:
+		return c.fault(fault.Passing, "could not be reached (%s)", c.quote(broken.Error())).
+			WithCure("check DEVAGENT_MODEL_URL and that the server is running")
+	}
+	return c.fault(fault.Lasting, "answered with something that is not a model's reply").WithCure(cureAddress)
+}
+
+func (c *Client) describeRefusal(r *refusal) error {
+	answer := r.Error()
+	if r.message != "" {
+		answer += ": " + c.quote(r.message)
+	}
+	switch {
+	case r.passing():
+		return c.fault(fault.Passing, "is busy or failing (%s)", answer).
+			WithCure("%s; if it lasts, check the server at DEVAGENT_MODEL_URL", cureLater)
+	case r.outOfQuota():
+		return c.fault(fault.Lasting, "has no quota left (%s)", r).WithCure("add credit, or set DEVAGENT_MODEL_KEY to another key")
+	case r.filtered():
+		return c.fault(fault.Lasting, "was stopped by a content filter").WithCure(cureFilter)
+	case r.overflowed():
+		return c.fault(fault.Lasting, "was sent more than its context holds (%s)", answer).
+			WithCure("narrow the request, or set DEVAGENT_MODEL to a model with a larger context")
+	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden:
+		// The server's message is left out, because it often shows part of the key.
+		return c.fault(fault.Lasting, "did not accept the key (%s)", r).WithCure("set DEVAGENT_MODEL_KEY to a key that may use this model")
+	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed:
+		return c.fault(fault.Lasting, "was not found (%s)", answer).
+			WithCure("check the name in DEVAGENT_MODEL, and that DEVAGENT_MODEL_URL is the API's base, which usually ends in /v1")
+	case r.status/100 == 3:
+		return c.fault(fault.Lasting, "answered with a redirect (%s), which is never followed", r).
+			WithCure("set DEVAGENT_MODEL_URL to the final address")
+	case c.endpoint.API == Chat && r.mentions("/responses"):
+		return c.fault(fault.Lasting, "refused Chat Completions (%s)", answer).WithCure(cureResponses)
+	}
+	return c.fault(fault.Lasting, "refused the request (%s)", answer).
+		WithCure("check that DEVAGENT_MODEL names a model that can call tools, and that the server allows them")
+}
+
+// fault completes a sentence whose subject is this model.
+func (c *Client) fault(kind fault.Kind, predicate string, args ...any) *fault.Error {
+	return fault.New(kind, "the model %s at %s %w", c.endpoint.Name, c.base.Host, fmt.Errorf(predicate, args...))
+}
+
+// quote makes a server's words fit to repeat: one short line without the key.
+func (c *Client) quote(message string) string {
+	if c.endpoint.Key != "" {
+		message = strings.ReplaceAll(message, c.endpoint.Key, "***")
+	}
+	line := []rune(strings.Join(strings.Fields(message), " "))
+	if len(line) > maxQuoted {
+		return string(line[:maxQuoted]) + "..."
+	}
+	return strings.TrimRight(string(line), ".")
+}
