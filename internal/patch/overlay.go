@@ -1,0 +1,172 @@
+package patch
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Overlay returns the tree that the changes make of base. As in git, a folder
+// exists only while it holds a file. It is as safe for concurrent use as base.
+func Overlay(base fs.FS, changes []Change) fs.FS {
+	o := overlay{base, map[string]Change{}, map[string]map[string]bool{}}
+	for _, change := range changes {
+		if change.Path == "." || !fs.ValidPath(change.Path) {
+			continue // no lookup can name it
+		}
+		o.changes[change.Path] = change
+		for name := change.Path; name != "."; name = path.Dir(name) {
+			dir := path.Dir(name)
+			if o.touched[dir] == nil {
+				o.touched[dir] = map[string]bool{}
+			}
+			o.touched[dir][path.Base(name)] = true
+		}
+	}
+	return o
+}
+
+type overlay struct {
+	base    fs.FS
+	changes map[string]Change
+	touched map[string]map[string]bool // for each folder, the names in it that lead to a change
+}
+
+// owns reports whether the base's answer for name may be out of date.
+func (o overlay) owns(name string) bool {
+	_, changed := o.changes[name]
+	return changed || o.touched[name] != nil
+}
+
+func (o overlay) written(name string) (Change, bool) {
+	change, changed := o.changes[name]
+	return change, changed && !change.Deleted
+}
+
+func (o overlay) Stat(name string) (fs.FileInfo, error) {
+	if !o.owns(name) {
+		return fs.Stat(o.base, name)
+	}
+	if change, ok := o.written(name); ok {
+		info := entryInfo{path.Base(name), 0o644, int64(len(change.Content))}
+		if change.Mode == Executable {
+			info.mode = 0o755
+		}
+		return info, nil
+	}
+	if _, err := o.ReadDir(name); err != nil {
+		return nil, err
+	}
+	return entryInfo{name: path.Base(name), mode: fs.ModeDir | 0o755}, nil
+}
+
+func (o overlay) ReadDir(name string) ([]fs.DirEntry, error) {
+	if !o.owns(name) {
+		return fs.ReadDir(o.base, name)
+	}
+	if _, ok := o.written(name); ok {
+		return nil, &fs.PathError{Op: "readdir", Path: name, Err: errors.New("not a folder")}
+	}
+	entries, err := o.untouchedEntries(name)
+	if err != nil {
+		return nil, err
+	}
+	for child := range o.touched[name] {
+		if info, err := o.Stat(path.Join(name, child)); err == nil {
+			entries = append(entries, fs.FileInfoToDirEntry(info))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	if len(entries) == 0 && name != "." {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, nil
+}
+
+func (o overlay) untouchedEntries(dir string) ([]fs.DirEntry, error) {
+	if dir != "." {
+		if entry, _, err := nearest(o.base, dir); entry == nil || !entry.IsDir() {
+			return nil, err
+		}
+	}
+	entries, err := fs.ReadDir(o.base, dir)
+	return slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool { return o.touched[dir][e.Name()] }), err
+}
+
+func (o overlay) ReadFile(name string) ([]byte, error) {
+	if !o.owns(name) {
+		return fs.ReadFile(o.base, name)
+	}
+	file, err := o.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+func (o overlay) Open(name string) (fs.File, error) {
+	if !o.owns(name) {
+		return o.base.Open(name)
+	}
+	info, err := o.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return openFile{opened{info}, bytes.NewReader(o.changes[name].Content)}, nil
+	}
+	entries, err := o.ReadDir(name)
+	return &openFolder{opened{info}, entries}, err
+}
+
+type entryInfo struct {
+	name string
+	mode fs.FileMode
+	size int64
+}
+
+func (i entryInfo) Name() string       { return i.name }
+func (i entryInfo) Size() int64        { return i.size }
+func (i entryInfo) Mode() fs.FileMode  { return i.mode }
+func (i entryInfo) IsDir() bool        { return i.mode.IsDir() }
+func (i entryInfo) ModTime() time.Time { return time.Time{} }
+func (i entryInfo) Sys() any           { return nil }
+
+type opened struct{ info fs.FileInfo }
+
+func (o opened) Stat() (fs.FileInfo, error) { return o.info, nil }
+func (o opened) Close() error               { return nil }
+
+type openFile struct {
+	opened
+	*bytes.Reader
+}
+
+type openFolder struct {
+	opened
+	unread []fs.DirEntry
+}
+
+func (f *openFolder) Read([]byte) (int, error) {
+	return 0, &fs.PathError{Op: "read", Path: f.info.Name(), Err: errors.New("is a folder")}
+}
+
+func (f *openFolder) ReadDir(n int) ([]fs.DirEntry, error) {
+	if n > 0 && len(f.unread) == 0 {
+		return nil, io.EOF
+	}
+	if n <= 0 || n > len(f.unread) {
+		n = len(f.unread)
+	}
+	entries := f.unread[:n:n]
+	f.unread = f.unread[n:]
+	return entries, nil
+}

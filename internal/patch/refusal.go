@@ -1,0 +1,25 @@
+package patch
+
+import "devagent/internal/fault"
+
+// Refusals are read by the model, which can mend its edits, and at accept by a
+// person, so their cures suit both.
+
+const leaveOut = "leave it out of the change"
+
+func refusal(cure, format string, args ...any) error {
+	return fault.New(fault.Lasting, format, args...).WithCure("%s", cure)
+}
+
+func untouchable(name, what string) error {
+	return refusal(leaveOut, "%q is %s, which devagent never changes", name, what)
+}
+
+func tooLarge(name string) error {
+	return refusal(leaveOut, "%q is over the limit of %d MiB for a changed file", name, MaxFileSize>>20)
+}
+
+// malformed is for changes that [Apply] cannot have made.
+func malformed(name, problem string) error {
+	return refusal("ask for a new proposal", "the patch is malformed: %q %s", name, problem)
+}

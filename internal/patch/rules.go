@@ -1,0 +1,123 @@
+package patch
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"devagent/internal/textfile"
+)
+
+// Rules are a repository's settings for reading and changing files. The zero
+// value holds the defaults.
+//
+// Patterns are as in .gitignore, but in any letter case: one without an inner
+// slash matches at any depth, a folder covers all beneath it, and a leading "!"
+// takes back what earlier patterns of the same list matched.
+type Rules struct {
+	Exclude []string // never read and never changed
+	Refuse  []string // never changed
+	Allow   []string // lifts [DefaultRefusals], and nothing else
+	Legacy  textfile.Legacy
+}
+
+// Refusal is a kind of file that is not changed unless [Rules.Allow] lists it.
+type Refusal struct {
+	What     string
+	Patterns []string
+}
+
+const pipelineDefinition = "a pipeline definition"
+
+// DefaultRefusals lists the files through which a patch could run code with a
+// pipeline's secrets, or steer later runs.
+func DefaultRefusals() []Refusal {
+	return []Refusal{
+		{pipelineDefinition, []string{
+			"*azure-pipeline*.{yml,yaml}", "*vsts-ci*.{yml,yaml}", ".azure-pipelines", ".pipelines",
+			"**/{pipelines,.azuredevops,.ado}/**/*.{yml,yaml}", ".github/workflows", ".github/actions",
+			".gitlab-ci.yml", ".circleci", "Jenkinsfile",
+		}},
+		{"an instruction file for agents", []string{
+			"AGENTS.md", "AGENTS.*.md", "CLAUDE.md", "CLAUDE.*.md", "GEMINI.md", "copilot-instructions.md",
+			".github/instructions", ".claude", ".cursor", ".cursorrules", ".windsurfrules", ".clinerules",
+		}},
+		{"devagent's own settings file", []string{".devagent.{yml,yaml}"}},
+	}
+}
+
+// Excludes reports whether a file or folder is hidden from models.
+func (r Rules) Excludes(name string) bool {
+	return len(r.Exclude) > 0 && matches(r.Exclude, CleanPath(name))
+}
+
+// checkName refuses a path without looking at the tree, so that the refusal
+// tells nothing about an excluded file, not even that it exists.
+func (r Rules) checkName(name string) error {
+	if err := checkPath(name); err != nil {
+		return err
+	}
+	if r.Excludes(name) {
+		return refusal(leaveOut, "%q is hidden by the setting context.exclude", name)
+	}
+	if matches(r.Refuse, name) {
+		return refusal(leaveOut, "%q is protected by the setting edits.refuse", name)
+	}
+	for _, kind := range DefaultRefusals() {
+		if matches(kind.Patterns, name) {
+			return r.refuseUnlessAllowed(name, kind.What)
+		}
+	}
+	return nil
+}
+
+func (r Rules) refuseUnlessAllowed(name, what string) error {
+	if matches(r.Allow, name) {
+		return nil
+	}
+	return refusal(leaveOut+" unless a maintainer lists it under edits.allow in .devagent.yml", "%q is %s", name, what)
+}
+
+var (
+	pipelineRoot = regexp.MustCompile(`(?m)^["']?(stages|jobs|steps|extends)["']? *:`)
+	pipelineStep = regexp.MustCompile(`(?m)^\s*(- +(script|task|bash|pwsh|powershell|checkout|job|stage|deployment)|(- +)?template) *:`)
+)
+
+// looksLikePipeline recognises Azure Pipelines YAML, which may have any name.
+func looksLikePipeline(name, text string) bool {
+	extension := path.Ext(fold(name))
+	return (extension == ".yml" || extension == ".yaml") && pipelineRoot.MatchString(text) && pipelineStep.MatchString(text)
+}
+
+// ValidPattern reports whether pattern can be used in [Rules].
+func ValidPattern(pattern string) bool {
+	glob, _, _ := parsePattern(pattern)
+	return glob != "" && doublestar.ValidatePattern(glob) && !strings.Contains("/"+glob+"/", "/../")
+}
+
+func matches(patterns []string, name string) bool {
+	name = fold(name)
+	matched := false
+	for _, pattern := range patterns {
+		glob, anchored, negated := parsePattern(pattern)
+		// A pattern also stands for itself, because folders such as app/[id] exist.
+		literal, within := "/"+glob+"/", "/"+name+"/"
+		hit := strings.HasPrefix(within, literal)
+		if !anchored {
+			glob, hit = "**/"+glob, strings.Contains(within, literal)
+		}
+		if hit || doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
+			matched = !negated
+		}
+	}
+	return matched
+}
+
+func parsePattern(pattern string) (glob string, anchored, negated bool) {
+	glob, negated = strings.CutPrefix(strings.TrimSpace(pattern), "!")
+	glob = strings.TrimRight(fold(strings.ReplaceAll(glob, `\`, "/")), "/")
+	anchored = strings.Contains(glob, "/")
+	return strings.TrimLeft(strings.TrimPrefix(glob, "./"), "/"), anchored, negated
+}
