@@ -1,0 +1,153 @@
+package sim
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const maxBuildsPerPage = 1000
+
+// build is one run of a pipeline. It starts as soon as it is queued.
+type build struct {
+	id, definition    int
+	started, finished time.Time
+	tags              []string
+}
+
+// StartBuild starts a run of a pipeline and returns its id.
+func (s *Server) StartBuild(definitionID int) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.builds = append(s.builds, &build{id: len(s.builds) + 1, definition: definitionID, started: s.clock.tick(), tags: []string{}})
+	return len(s.builds)
+}
+
+// FinishBuild ends a run, successfully.
+func (s *Server) FinishBuild(id int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b := numbered(s.builds, id)
+	if b == nil {
+		panic(fmt.Sprintf("sim: no build has the id %d", id))
+	}
+	b.finished = s.clock.tick()
+}
+
+func (b *build) status() string {
+	if b.finished.IsZero() {
+		return "inProgress"
+	}
+	return "completed"
+}
+
+func (s *Server) buildJSON(c *call, b *build) object {
+	web := link(c.base, s.projectID, "_build", "results") + "?buildId=" + strconv.Itoa(b.id)
+	value := object{
+		"id": b.id, "buildNumber": fmt.Sprintf("%s.%d", b.started.Format("20060102"), b.id), "status": b.status(), "reason": "schedule",
+		"queueTime": b.started, "startTime": b.started, "tags": b.tags, "project": s.projectJSON(c),
+		"definition": object{"id": b.definition, "name": fmt.Sprint("Pipeline ", b.definition), "type": "build"},
+		"uri":        fmt.Sprint("vstfs:///Build/Build/", b.id), "url": s.apiURL(c, "build", "Builds", b.id),
+		"_links": object{"web": object{"href": web}},
+	}
+	if !b.finished.IsZero() {
+		value["finishTime"], value["result"] = b.finished, "succeeded"
+	}
+	return value
+}
+
+// listBuilds applies minTime and maxTime to whichever time queryOrder names.
+// That is by default the finish, which a running build lacks.
+func (s *Server) listBuilds(c *call) (any, error) {
+	order := c.choice("queryOrder", "finishTimeDescending", "finishTimeAscending",
+		"queueTimeDescending", "queueTimeAscending", "startTimeDescending", "startTimeAscending")
+	timeOf := func(b *build) time.Time {
+		if strings.HasPrefix(order, "finish") {
+			return b.finished
+		}
+		return b.started
+	}
+	definitions, tags, from, to := c.numbers("definitions"), c.texts("tagFilters"), c.moment("minTime"), c.moment("maxTime")
+	status := c.choice("statusFilter", "all", "inProgress", "completed", "cancelling", "postponed", "notStarted")
+	builds := filter(s.builds, func(b *build) bool {
+		at := timeOf(b)
+		return (len(definitions) == 0 || slices.Contains(definitions, b.definition)) &&
+			(status == "all" || status == b.status()) &&
+			!slices.ContainsFunc(tags, func(tag string) bool { return !hasFold(b.tags, tag) }) &&
+			!at.Before(from) && (to.IsZero() || !at.IsZero() && !at.After(to))
+	})
+	slices.SortStableFunc(builds, func(a, b *build) int { return timeOf(a).Compare(timeOf(b)) })
+	if strings.HasSuffix(order, "Descending") {
+		slices.Reverse(builds)
+	}
+	page, next := window(builds, c.number("continuationToken", 0), min(c.number("$top", maxBuildsPerPage), maxBuildsPerPage))
+	return reply{continuation: next, value: list(each(page, func(b *build) object { return s.buildJSON(c, b) }))}, c.who.needBuild(ReadBuilds)
+}
+
+func (who *identity) needBuild(p Permission) error {
+	if who.may(p) {
+		return nil
+	}
+	return failf(http.StatusForbidden, "AccessDeniedException",
+		"TF215106: Access denied. %s needs %s permissions for the build pipeline to perform the action.", who.displayName, p)
+}
+
+func (s *Server) buildInRoute(c *call, p Permission) (*build, error) {
+	b := numbered(s.builds, c.id("buildId"))
+	if b == nil {
+		return nil, failf(http.StatusNotFound, "BuildNotFoundException", "The requested build %s could not be found.", c.route["buildId"])
+	}
+	return b, c.who.needBuild(p)
+}
+
+func (s *Server) getBuild(c *call) (any, error) {
+	b, err := s.buildInRoute(c, ReadBuilds)
+	if err != nil {
+		return nil, err
+	}
+	return s.buildJSON(c, b), nil
+}
+
+func (s *Server) listBuildTags(c *call) (any, error) {
+	b, err := s.buildInRoute(c, ReadBuilds)
+	if err != nil {
+		return nil, err
+	}
+	return list(b.tags), nil
+}
+
+// addBuildTag takes the tag in the path, where the web server forbids some characters.
+func (s *Server) addBuildTag(c *call) (any, error) {
+	tag := c.route["tag"]
+	if i := strings.IndexAny(tag, `<>*%&:\?`); i >= 0 {
+		return nil, failf(http.StatusBadRequest, "HttpException", "A potentially dangerous Request.Path value was detected from the client (%c).", tag[i])
+	}
+	return s.tagBuild(c, []string{tag})
+}
+
+func (s *Server) addBuildTags(c *call) (any, error) {
+	var tags []string
+	if err := c.decode(&tags); err != nil {
+		return nil, err
+	}
+	return s.tagBuild(c, tags)
+}
+
+func (s *Server) tagBuild(c *call, tags []string) (any, error) {
+	b, err := s.buildInRoute(c, TagBuilds)
+	if err != nil {
+		return nil, err
+	}
+	if len(tags) == 0 || slices.Contains(tags, "") {
+		return nil, invalid("A tag must not be empty.")
+	}
+	for _, tag := range tags {
+		if !hasFold(b.tags, tag) {
+			b.tags = append(b.tags, tag)
+		}
+	}
+	return list(b.tags), nil
+}

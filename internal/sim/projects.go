@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// defaultPageSize applies to teams and their members.
+const defaultPageSize = 100
+
+func (s *Server) checkProject(nameOrID string) error {
+	if hasFold([]string{s.project, s.projectID}, nameOrID) {
+		return nil
+	}
+	return failf(http.StatusNotFound, "ProjectDoesNotExistWithNameException",
+		"TF200016: The following project does not exist: %s. Verify that the name of the project is correct and that the project exists on the specified Azure DevOps Server.", nameOrID)
+}
+
+// projectJSON has the time without a zone that the service sends for "unknown".
+func (s *Server) projectJSON(c *call) object {
+	return object{
+		"id": s.projectID, "name": s.project, "url": link(c.base, "_apis", "projects", s.projectID),
+		"state": "wellFormed", "revision": 1, "visibility": "private", "lastUpdateTime": "0001-01-01T00:00:00",
+	}
+}
+
+func (s *Server) listProjects(c *call) (any, error) {
+	page, _ := window([]object{s.projectJSON(c)}, c.number("$skip", 0), c.number("$top", defaultPageSize))
+	return list(page), nil
+}
+
+func (s *Server) getProject(c *call) (any, error) {
+	project, team := s.projectJSON(c), s.teamJSON(c, s.mustFind(s.DefaultTeam()))
+	project["defaultTeam"] = object{"id": team["id"], "name": team["name"], "url": team["url"]}
+	return project, s.checkProject(c.route["projectId"])
+}
+
+func (s *Server) team(nameOrID string) (*identity, error) {
+	team := s.findIdentity(func(who *identity) bool {
+		return who.kind == kindTeam && hasFold([]string{who.key, who.id}, nameOrID)
+	})
+	if team == nil {
+		return nil, failf(http.StatusNotFound, "TeamNotFoundException", "The team with id '%s' does not exist.", nameOrID)
+	}
+	return team, nil
+}
+
+func (s *Server) teamInRoute(c *call) (*identity, error) {
+	if err := s.checkProject(c.route["projectId"]); err != nil {
+		return nil, err
+	}
+	return s.team(c.route["teamId"])
+}
+
+func (s *Server) teamJSON(c *call, team *identity) object {
+	return object{
+		"id": team.id, "name": team.key, "description": "", "projectName": s.project, "projectId": s.projectID,
+		"url":         link(c.base, "_apis", "projects", s.projectID, "teams", team.id),
+		"identityUrl": link(s.identityURL(c), "_apis", "Identities", team.id),
+	}
+}
+
+func (s *Server) listTeams(c *call) (any, error) {
+	mine := c.flag("$mine")
+	teams := filter(s.identities, func(team *identity) bool {
+		return team.kind == kindTeam && (!mine || slices.Contains(team.descendants(), c.who))
+	})
+	slices.SortFunc(teams, func(a, b *identity) int { return strings.Compare(a.key, b.key) })
+	page, _ := window(teams, c.number("$skip", 0), c.number("$top", defaultPageSize))
+	return list(each(page, func(team *identity) object { return s.teamJSON(c, team) })), s.checkProject(c.route["projectId"])
+}
+
+func (s *Server) getTeam(c *call) (any, error) {
+	team, err := s.teamInRoute(c)
+	if err != nil {
+		return nil, err
+	}
+	return s.teamJSON(c, team), nil
+}
+
+// listTeamMembers lists direct members only: a group appears as itself.
+func (s *Server) listTeamMembers(c *call) (any, error) {
+	team, err := s.teamInRoute(c)
+	if err != nil {
+		return nil, err
+	}
+	members, err := s.revealMembership(c, team.members)
+	page, _ := window(members, c.number("$skip", 0), c.number("$top", defaultPageSize))
+	return list(each(page, func(who *identity) object { return object{"identity": s.identityRef(c, who)} })), err
+}
+
+// revealMembership returns as much of a list of members as the caller may see.
+func (s *Server) revealMembership(c *call, members []*identity) ([]*identity, error) {
+	if s.switches.MembershipHidden && !c.who.may(ReadMembership) {
+		return nil, nil
+	}
+	return members, c.who.need(ReadMembership)
+}

@@ -1,0 +1,61 @@
+package sim
+
+import "time"
+
+// Switches choose between behaviours of the service that differ by server or
+// that nobody has verified. The zero value is the likeliest cloud behaviour.
+type Switches struct {
+	// OnPremises plays Azure DevOps Server 2022.1: no resource areas, API
+	// versions up to 7.1, HTML comments only, attachments up to 4 MB.
+	OnPremises bool
+	// SuppressGives401 lets "X-TFS-FedAuthRedirect: Suppress" turn the 203 sign-in page into a 401.
+	SuppressGives401 bool
+	// GitSignInPage gives git the 203 sign-in page for a bad token, not a 401.
+	GitSignInPage bool
+	// PushDenialIs403 refuses a push without permission by HTTP status, not in git's report.
+	PushDenialIs403 bool
+	// MembershipHidden shows groups as empty to a caller without ReadMembership, instead of a 403.
+	MembershipHidden bool
+
+	// ConflictIs409 answers a failed "test /rev" with 409 TF26071, not 412 VS403351.
+	ConflictIs409 bool
+	// EmptyPatchMakesRevision raises rev for a patch that changes nothing.
+	EmptyPatchMakesRevision bool
+	// ReplaceNeedsValue refuses "replace" on an empty field, such as the tags of an untagged item.
+	ReplaceNeedsValue bool
+	// DuplicateLinkIs400 answers a relation that already exists with 400, not 409.
+	DuplicateLinkIs400 bool
+	// RulesSpareTags lets a change of tags and links through on an item that breaks a process rule.
+	RulesSpareTags bool
+	// OversizedBatchIs500 answers a read of more than 200 items with 500, not 400.
+	OversizedBatchIs500 bool
+
+	// CommentsKeepChangedDate leaves System.ChangedDate alone when the comments API is used.
+	CommentsKeepChangedDate bool
+	// CommentEditsKeepRev makes no revision when a comment is edited or deleted.
+	CommentEditsKeepRev bool
+	// OnlyAuthorsChangeComments refuses to edit or delete someone else's comment.
+	OnlyAuthorsChangeComments bool
+	// ForgeryShowsAsAuthor puts a forged System.ChangedBy in a comment's
+	// createdBy and the real caller in createdOnBehalfOf, not the other way round.
+	ForgeryShowsAsAuthor bool
+	// HistoryIgnoresMentions resolves no mentions in a comment sent as System.History.
+	HistoryIgnoresMentions bool
+	// StripDetails removes <details> and <summary> tags, keeping their text.
+	StripDetails bool
+	// EncodeEntities returns quotes, angle brackets and all but ASCII as entities, in Markdown too.
+	EncodeEntities bool
+
+	// FullTextLag is how long new text stays invisible to CONTAINS WORDS.
+	FullTextLag time.Duration
+	// NoFullText refuses CONTAINS WORDS, like a server without the index.
+	NoFullText bool
+	// ProjectMacroMatchesNothing makes @project silently match no item.
+	ProjectMacroMatchesNothing bool
+	// TopKeepsQueryLimit fails a query with over 20,000 matches even when $top asks for fewer.
+	TopKeepsQueryLimit bool
+
+	// LatePullRequestLink holds back the link that workItemRefs asks for until
+	// just before the item's next update, whose "test /rev" then fails.
+	LatePullRequestLink bool
+}
