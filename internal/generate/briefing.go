@@ -1,0 +1,129 @@
+package generate
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"devagent/internal/patch"
+	"devagent/internal/workitem"
+)
+
+// The limits, in bytes, of the parts of a briefing.
+const (
+	maxItemBytes      = 32_000
+	maxItemTitleBytes = 1_000
+	maxRequestBytes   = 16_000 // one unanswered comment
+	maxRequestsBytes  = 48_000
+	maxCommentBytes   = 3_000 // any other comment
+	maxCommentsBytes  = 16_000
+	maxDiffBytes      = 24_000
+	maxPathListBytes  = 4_000
+	maxLinkedItems    = 20
+)
+
+// subject returns what every phase is told.
+func (j *job) subject() briefing {
+	return briefing{
+		Item:         j.itemBlock(j.Item, maxItemBytes),
+		Conversation: j.conversation(),
+		Triage:       j.proseBlock("summary", j.result.Triage, maxTriageBytes),
+	}
+}
+
+// situation adds the previous proposal, for the phases that see the code.
+func (j *job) situation() (briefing, error) {
+	b := j.subject()
+	if j.Previous == nil {
+		return b, nil
+	}
+	diff, err := j.previousDiff()
+	if err != nil {
+		return b, err
+	}
+	b.Previous = paragraphs(
+		j.proseBlock("previous plan", j.Previous.Plan, maxPlanBytes),
+		j.proseBlock("previous explanation", j.Previous.Explanation, maxExplanationBytes),
+		j.proseBlock("previous diff", diff, maxDiffBytes),
+	)
+	lost := slices.DeleteFunc(slices.Clone(j.Previous.Lost), j.Rules.Excludes)
+	b.Lost = j.proseBlock("paths", strings.Join(lost, "\n"), maxPathListBytes)
+	return b, nil
+}
+
+// previousDiff compares redacted files, because a hunk may hold too little of
+// a secret, such as the middle of a private key, for it to be recognised.
+func (j *job) previousDiff() (string, error) {
+	var before, after []patch.Change
+	for _, change := range j.Previous.Changes {
+		if j.Rules.Excludes(change.Path) {
+			continue
+		}
+		if old, err := j.readRedacted(j.Base, change.Path); err == nil {
+			before = append(before, patch.Change{Path: change.Path, Mode: cmp.Or(change.Mode, patch.Regular), Content: []byte(old)})
+		}
+		if now, err := j.readRedacted(j.tree, change.Path); err == nil {
+			change.Content = []byte(now)
+		}
+		after = append(after, change)
+	}
+	diffs, err := patch.Diff(patch.Overlay(j.Base, before), after, j.Rules.Legacy)
+	if err != nil {
+		return "", fmt.Errorf("the previous proposal could not be compared with the branch: %w", err)
+	}
+	return patch.Unified(diffs), nil
+}
+
+// itemBlock shows a work item, whose sections share limit.
+func (s screen) itemBlock(item workitem.Item, limit int) string {
+	parts := []string{"Title: " + s.line(item.Title, maxItemTitleBytes)}
+	sections := slices.DeleteFunc(slices.Clone(item.Sections), func(section workitem.Section) bool {
+		return strings.TrimSpace(section.Text) == ""
+	})
+	for _, section := range sections {
+		parts = append(parts, s.line(section.Name, maxLabelBytes)+":\n"+s.prose(section.Text, limit/len(sections)))
+	}
+	if linked := linkedItems(item); len(linked) > 0 {
+		parts = append(parts, "Linked work items: "+s.line(strings.Join(linked, ", "), maxPathListBytes))
+	}
+	return s.block("work item", paragraphs(parts...), "id", strconv.Itoa(item.ID), "type", item.Type, "state", item.State)
+}
+
+func linkedItems(item workitem.Item) []string {
+	var linked []string
+	for _, link := range item.Links {
+		collection, id := path.Split(strings.ToLower(link.URL))
+		if strings.HasSuffix(collection, "/_apis/wit/workitems/") && len(linked) < maxLinkedItems {
+			linked = append(linked, fmt.Sprintf("%s (%s)", id, cmp.Or(link.Name, link.Rel)))
+		}
+	}
+	return linked
+}
+
+// conversation shows the newest comments that fit. Requests have room of their
+// own, so that no amount of discussion pushes one out.
+func (j *job) conversation() string {
+	var shown []string
+	requestRoom, commentRoom := maxRequestsBytes, maxCommentsBytes
+	for _, turn := range slices.Backward(j.Conversation) {
+		kind, limit, room := "comment", maxCommentBytes, &commentRoom
+		switch {
+		case turn.FromAgent:
+			kind = "your earlier reply"
+		case turn.Unanswered:
+			kind, limit, room = "request to answer now", maxRequestBytes, &requestRoom
+		}
+		if *room > 0 {
+			block := j.block(kind, j.prose(turn.Text, limit), "author", turn.Author)
+			shown, *room = append(shown, block), *room-len(block)
+		}
+	}
+	if omitted := len(j.Conversation) - len(shown); omitted > 0 {
+		shown = append(shown, "Left out for length: "+count(omitted, "older comment")+".")
+	}
+	slices.Reverse(shown)
+	return paragraphs(shown...)
+}

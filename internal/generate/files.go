@@ -1,0 +1,168 @@
+package generate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"devagent/internal/proposal"
+	"devagent/internal/textfile"
+)
+
+const (
+	maxFileBytes = 4 << 20
+	// maxResultBytes bounds what one lookup shows.
+	maxResultBytes = 24_000
+	maxDirEntries  = 300
+)
+
+// unreadable says in a few words why a path has no text.
+type unreadable string
+
+func (u unreadable) Error() string { return string(u) }
+
+func found(argument, outcome, shown string) finding {
+	return finding{Lookup: proposal.Lookup{Argument: argument, Outcome: outcome}, shown: shown}
+}
+
+// failure is a lookup that has nothing to show but the reason.
+func (s screen) failure(argument, outcome, detail string) finding {
+	return found(argument, outcome, s.block("failed lookup", s.prose(cmp.Or(detail, outcome), maxEventBytes), "of", argument))
+}
+
+func (s screen) pathFailure(name string, err error) finding {
+	if reason, ok := errors.AsType[unreadable](err); ok {
+		return s.failure(name, string(reason), "")
+	}
+	switch {
+	case !fs.ValidPath(name):
+		return s.failure(name, "outside the repository", "")
+	case errors.Is(err, fs.ErrNotExist):
+		return s.failure(name, "not found", "")
+	}
+	return s.failure(name, "could not be read", err.Error())
+}
+
+// cleanPath takes a path as models write it: with backslashes, or from "/" or "./".
+func cleanPath(name string) string {
+	return path.Clean(strings.TrimLeft(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"), "/"))
+}
+
+// readText returns a file's text with plain line ends, as edits quote it.
+func (j *job) readText(tree fs.FS, name string) (string, error) {
+	info, err := entryAt(tree, name)
+	switch {
+	case name == "." || (err == nil && info.IsDir()):
+		return "", unreadable("a directory, not a file")
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", unreadable("a link or a submodule")
+	case info.Size() > maxFileBytes:
+		return "", unreadable(fmt.Sprintf("larger than %d MiB", maxFileBytes>>20))
+	}
+	data, err := fs.ReadFile(tree, name)
+	if err != nil {
+		return "", err
+	}
+	text, err := textfile.Text(data, j.Rules.Legacy)
+	if err != nil {
+		return "", unreadable("not a text file")
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+}
+
+// readRedacted redacts a file whole, before any part is taken from it.
+func (j *job) readRedacted(tree fs.FS, name string) (string, error) {
+	text, err := j.readText(tree, name)
+	return j.redactor.Text(text), err
+}
+
+func (j *job) readFile(_ context.Context, args arguments) finding {
+	if strings.TrimSpace(args.Path) == "" {
+		return j.failure("", "invalid arguments", "path is required")
+	}
+	return j.showFile(cleanPath(args.Path), int(args.StartLine), int(args.EndLine), maxResultBytes)
+}
+
+// showFile shows as many whole lines from first to last as fit in limit. Zero
+// stands for that end of the file.
+func (j *job) showFile(name string, first, last, limit int) finding {
+	text, err := j.readRedacted(j.tree, name)
+	if err != nil {
+		return j.pathFailure(name, err)
+	}
+	if text == "" {
+		return found(name, "empty", j.block("file", "", "path", name, "lines", "none"))
+	}
+	lines := slices.Collect(strings.Lines(text))
+	first = max(first, 1)
+	if last < first || last > len(lines) {
+		last = len(lines)
+	}
+	if first > last {
+		return j.failure(name, "has only "+count(len(lines), "line"), "")
+	}
+	content, whole := fit(lines[first-1:last], limit)
+	end := first - 1 + max(whole, 1)
+	span := fmt.Sprintf("%d-%d of %d", first, end, len(lines))
+	outcome, note := "lines "+span, ""
+	switch {
+	case whole == 0:
+		note = fmt.Sprintf("Line %d is too long, and only its start is shown.", first)
+	case end < last:
+		note = fmt.Sprintf("Cut here for length. To go on, call %s with start_line %d.", toolReadFile, end+1)
+	case whole == len(lines):
+		outcome = count(whole, "line")
+	}
+	if whole > 0 && !strings.HasSuffix(content, "\n") {
+		note = "The file's last line has no line end."
+	}
+	return found(name, outcome, paragraphs(j.block("file", content, "path", name, "lines", span), note))
+}
+
+// fit joins the leading lines that fit in limit, and counts them. If not even
+// the first does, it returns the start of that.
+func fit(lines []string, limit int) (content string, whole int) {
+	for size := 0; whole < len(lines) && size+len(lines[whole]) <= limit; whole++ {
+		size += len(lines[whole])
+	}
+	if whole == 0 {
+		return prefix(lines[0], limit), 0
+	}
+	return strings.Join(lines[:whole], ""), whole
+}
+
+func (j *job) listDir(_ context.Context, args arguments) finding {
+	name := cleanPath(args.Path)
+	if name != "." {
+		if info, err := entryAt(j.tree, name); err != nil {
+			return j.pathFailure(name, err)
+		} else if !info.IsDir() {
+			return j.failure(name, "not a directory", "")
+		}
+	}
+	entries, err := fs.ReadDir(j.tree, name)
+	if err != nil {
+		return j.pathFailure(name, err)
+	}
+	var directories, files []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			directories = append(directories, entry.Name()+"/")
+		} else {
+			files = append(files, entry.Name())
+		}
+	}
+	names, note := append(directories, files...), ""
+	if len(names) > maxDirEntries {
+		names, note = names[:maxDirEntries], fmt.Sprintf("Only the first %d of %d are listed; search for the others.", maxDirEntries, len(names))
+	}
+	listing := j.block("directory", j.prose(strings.Join(names, "\n"), maxResultBytes), "path", name)
+	return found(name, count(len(entries), "name"), paragraphs(listing, note))
+}

@@ -1,0 +1,51 @@
+package generate
+
+import (
+	"fmt"
+	"strings"
+
+	"devagent/internal/patch"
+	"devagent/internal/redact"
+	"devagent/internal/textfile"
+)
+
+const markerStart = "[REDACTED:"
+
+// checkSecrets refuses a change that adds a secret, or a marker that would
+// replace one. What the file held before may stay, even on an edited line.
+func (j *job) checkSecrets(change patch.Change) error {
+	if change.Deleted {
+		return nil
+	}
+	var before string
+	if old, err := j.readText(j.Base, change.Path); err == nil {
+		before = change.Path + "\n" + old
+	}
+	if change.RenamedFrom != "" {
+		old, _ := j.readText(j.Base, change.RenamedFrom) // a file that cannot be read excuses nothing
+		before += old
+	}
+	content, _ := textfile.Text(change.Content, j.Rules.Legacy) // patch.Apply writes only text
+	after := change.Path + "\n" + strings.ReplaceAll(content, "\r\n", "\n")
+	if redact.HasMarker(after) && strings.Count(after, markerStart) > strings.Count(before, markerStart) {
+		return fmt.Errorf("the edits write a redaction marker into %s, where it would take the place of a secret; edit only the text beside it", change.Path)
+	}
+	masked := strings.Split(j.redactor.Text(after), "\n")
+	for i, line := range strings.Split(after, "\n") { // line 0 is the path
+		if line != masked[i] && !strings.Contains(before, maskedPart(line, masked[i])) {
+			return fmt.Errorf("the edits add what looks like a secret to %s (line %d); read it from the environment or the settings, or use an obvious placeholder", change.Path, max(i, 1))
+		}
+	}
+	return nil
+}
+
+// maskedPart returns the part of line that differs from its redacted form.
+func maskedPart(line, masked string) string {
+	for line != "" && masked != "" && line[0] == masked[0] {
+		line, masked = line[1:], masked[1:]
+	}
+	for line != "" && masked != "" && line[len(line)-1] == masked[len(masked)-1] {
+		line, masked = line[:len(line)-1], masked[:len(masked)-1]
+	}
+	return line
+}
