@@ -1,0 +1,170 @@
+package conversation
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Verb is what a comment asks for.
+type Verb string
+
+// The verbs. None means that the comment does not mention us.
+const (
+	None       Verb = ""
+	Request    Verb = "request"
+	Accept     Verb = "accept"
+	Decline    Verb = "decline"
+	Resume     Verb = "resume"
+	Help       Verb = "help"
+	Status     Verb = "status"
+	Unreadable Verb = "unreadable" // mentions us, but is too long or too deeply nested to read
+)
+
+// MaxCommandBytes is the longest comment that is read as a command.
+const MaxCommandBytes = 200_000
+
+// Command is a comment that mentions us.
+type Command struct {
+	Comment
+	Verb   Verb
+	Number int // the proposal that an accept names, or zero
+	// SaidAccept marks a request that begins like an accept, so that its reply
+	// can say that nothing was accepted.
+	SaidAccept bool
+
+	words    string // the visible text outside quotations and code blocks
+	position int    // in the thread
+}
+
+const (
+	// courtesy is what may share a line with a command. Emoji that say "no" or
+	// "not sure" are turned into a question mark before it applies.
+	courtesy  = `(?:lgtm|looks good(?: to me)?|ok(?:ay)?|please|pls|thanks|thank you|thx|:(?:\+1|thumbsup):|[\p{So}\p{Sk}])`
+	separator = `[ ,.!。、:;—–-]`
+)
+
+var (
+	courtesiesBefore = regexp.MustCompile(`^(?:` + courtesy + separator + `*)*$`)
+	closing          = `(?:[ ,.!。、—–-]*` + courtesy + `)* ?(?:[.。]|!+)?$`
+	acceptPattern    = regexp.MustCompile(`^accept(?: ([1-9]\d{0,5}))?` + closing)
+	plainVerbPattern = regexp.MustCompile(`^(?:(resume|retry|decline)|(help|status) ?\??)` + closing)
+	declineReason    = regexp.MustCompile(`^decline(?: \d+)?(?:$| ?[,.!。、:;(—–]| -|- | because\b)`)
+	saidAccept       = regexp.MustCompile(`^accept\b`)
+	afterMention     = regexp.MustCompile(`^[ ,:、—–-]*(?:(?:please|pls),? )?`)
+	doubtfulEmoji    = regexp.MustCompile(`[👎❌❎🚫⛔🛑❓❔✋🙅🤔⏳⌛]`)
+	typedCode        = regexp.MustCompile("`[^`]*`")
+	typedStrike      = regexp.MustCompile(`~~.*?~~`)
+	emphasis         = regexp.MustCompile("[*`]")
+)
+
+// readCommand reads what the lines ask for. Anything doubtful is a request,
+// never an accept.
+func readCommand(lines []line, agent Agent) Command {
+	if pasted := pastedCommand(lines, agent); pasted.Verb != None {
+		return pasted
+	}
+	var command Command
+	var spoken []string
+	for _, text := range spokenLines(lines) {
+		spoken = append(spoken, text)
+		masked := typedCode.ReplaceAllStringFunc(text, func(code string) string { return strings.ReplaceAll(code, "@", "at ") })
+		command = combine(command, readLine(masked, agent))
+	}
+	command.words = strings.Join(spoken, "\n")
+	return command
+}
+
+// pastedCommand reads a comment that is nothing but one of our hints, which
+// keeps its code styling when pasted.
+func pastedCommand(lines []line, agent Agent) Command {
+	if len(lines) != 1 || lines[0].quoted {
+		return Command{}
+	}
+	command := readLine(lines[0].text, agent)
+	if command.Verb == Request {
+		return Command{}
+	}
+	return command
+}
+
+// spokenLines leaves out quotations and code blocks, also where they were
+// typed as Markdown into the HTML editor.
+func spokenLines(lines []line) []string {
+	var spoken []string
+	fenced := false
+	for _, l := range lines {
+		switch {
+		case l.quoted, l.code, strings.HasPrefix(l.text, ">"):
+		case strings.HasPrefix(l.text, "```") && strings.Count(l.text, "```") == 1:
+			fenced = !fenced
+		case !fenced:
+			spoken = append(spoken, typedStrike.ReplaceAllString(strings.ReplaceAll(l.text, "```", "`"), ""))
+		}
+	}
+	return spoken
+}
+
+func readLine(text string, agent Agent) Command {
+	text = strings.ToLower(emphasis.ReplaceAllString(text, ""))
+	before, after, found := cutMention(doubtfulEmoji.ReplaceAllString(text, "?"), agent.Handle)
+	if !found {
+		return Command{}
+	}
+	after = strings.TrimSpace(afterMention.ReplaceAllString(after, ""))
+	request := Command{Verb: Request, SaidAccept: saidAccept.MatchString(after)}
+	if !courtesiesBefore.MatchString(strings.TrimSpace(before)) {
+		return request
+	}
+	if match := acceptPattern.FindStringSubmatch(after); match != nil {
+		number, _ := strconv.Atoi(match[1])
+		return Command{Verb: Accept, Number: number}
+	}
+	if match := plainVerbPattern.FindStringSubmatch(after); match != nil {
+		return Command{Verb: Verb(strings.Replace(match[1]+match[2], "retry", string(Resume), 1))}
+	}
+	if declineReason.MatchString(after) {
+		return Command{Verb: Decline}
+	}
+	return request
+}
+
+// combine reads two lines of one comment as one command. Lines that disagree
+// make a request, except that a decline outweighs everything but a request.
+func combine(a, b Command) Command {
+	verbs := []Verb{a.Verb, b.Verb}
+	switch {
+	case b.Verb == None:
+		return a
+	case a.Verb == None, a.Verb == b.Verb && a.Number == b.Number && a.Verb != Request:
+		return b
+	case slices.Contains(verbs, Decline) && !slices.Contains(verbs, Request):
+		return Command{Verb: Decline}
+	}
+	return Command{Verb: Request, SaidAccept: a.SaidAccept || b.SaidAccept || slices.Contains(verbs, Accept)}
+}
+
+var (
+	// Scripts that use no spaces put their letters right beside a mention, so only Latin ones join it to a word.
+	joinedBefore = regexp.MustCompile(`[\p{Latin}\d_/\\@=+]-?$`)
+	joinedAfter  = regexp.MustCompile(`^(?:[\p{Latin}\d_/\\@]|[.-][\p{Latin}\d])`)
+)
+
+// cutMention splits lower-case text around the first mention that is not part
+// of a longer word, an address or a path.
+func cutMention(text, handle string) (before, after string, found bool) {
+	const lookBack = 5 // one character and a hyphen
+	mention := "@" + strings.ToLower(handle)
+	for offset := 0; ; {
+		index := strings.Index(text[offset:], mention)
+		if index < 0 {
+			return "", "", false
+		}
+		start := offset + index
+		offset = start + len(mention)
+		if !joinedBefore.MatchString(text[max(0, start-lookBack):start]) && !joinedAfter.MatchString(text[offset:]) {
+			return text[:start], text[offset:], true
+		}
+	}
+}

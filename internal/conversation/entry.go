@@ -1,0 +1,87 @@
+package conversation
+
+import (
+	"slices"
+	"strings"
+)
+
+// entry is a comment once read: a command, a reply with its footer, or neither.
+type entry struct {
+	Command
+	footer *Footer
+}
+
+// Reading is a thread whose comments have been read.
+type Reading struct {
+	thread  Thread
+	agent   Agent
+	entries []entry
+}
+
+// Read parses every comment of the thread.
+func Read(thread Thread, agent Agent) Reading {
+	entries := make([]entry, len(thread.Comments))
+	for i, comment := range thread.Comments {
+		entries[i] = readEntry(comment, agent)
+		entries[i].Comment, entries[i].position = comment, i
+	}
+	return Reading{thread: thread, agent: agent, entries: entries}
+}
+
+// ConcernsUs reports whether anything could be due, so that most threads cost
+// no lookup of who may do what.
+func (r Reading) ConcernsUs() bool {
+	return untidy(r.thread, Idle) || slices.ContainsFunc(r.entries, func(e entry) bool { return e.Verb != None })
+}
+
+func readEntry(comment Comment, agent Agent) entry {
+	if comment.Deleted {
+		return entry{}
+	}
+	oversize := len(comment.Text) > MaxCommandBytes
+	// Our replies are HTML and can be long, so only long Markdown is left unparsed.
+	if oversize && comment.Markdown {
+		return unreadable(comment, agent)
+	}
+	lines, err := visibleLines(comment, agent)
+	if err != nil {
+		return unreadable(comment, agent)
+	}
+	if footer, found := findFooter(lines, comment.Edited && comment.Author.Service); found {
+		return entry{footer: &footer}
+	}
+	if oversize {
+		return unreadable(comment, agent)
+	}
+	return entry{Command: readCommand(lines, agent)}
+}
+
+// findFooter reads the last line. With anywhere set it looks further up, since
+// text added beneath a service's reply does not undo that reply.
+func findFooter(lines []line, anywhere bool) (Footer, bool) {
+	for _, l := range slices.Backward(lines) {
+		if footer, found := parseFooter(l.text); found && !l.quoted {
+			return footer, true
+		}
+		if !anywhere {
+			break
+		}
+	}
+	return Footer{}, false
+}
+
+func unreadable(comment Comment, agent Agent) entry {
+	if _, _, mentioned := cutMention(strings.ToLower(comment.Text), agent.Handle); !mentioned {
+		return entry{}
+	}
+	return entry{Command: Command{Verb: Unreadable}}
+}
+
+// isLostReply reports whether this was probably a reply of ours whose footer is
+// gone, so that we can no longer tell what it answered.
+func (e entry) isLostReply(agent Agent) bool {
+	if e.Deleted {
+		return e.Author.Service || agent.Is(e.Author.ID)
+	}
+	return e.Edited && e.Author.Service && e.footer == nil && e.Verb == None
+}

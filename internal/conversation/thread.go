@@ -1,0 +1,66 @@
+// Package conversation works out what is due on a thread.
+//
+// A run remembers nothing, so everything here is a pure function of the
+// comments and the claim. People write commands; each of our replies ends in a
+// [Footer] naming the commands it answers; a command that no trusted footer
+// names is due. Tags only show the resulting [State] and never decide anything.
+package conversation
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"devagent/internal/workitem"
+)
+
+// ErrConflict is in the chain of a write refused because the thread changed
+// after it was read. The cure is to read and decide again.
+var ErrConflict = errors.New("the thread changed")
+
+// Thread is a subject and its comments, as read at one revision.
+type Thread struct {
+	Item     workitem.Item
+	Comments []Comment // oldest first, deleted ones included
+	Claim    *Claim
+}
+
+// Comment is one comment as the server holds it.
+type Comment struct {
+	ID       string
+	Author   workitem.Person
+	Posted   time.Time
+	Text     string
+	Markdown bool // otherwise HTML
+	Edited   bool
+	Deleted  bool
+	ByProxy  bool // written on another identity's behalf
+}
+
+// Agent says which mentions and comments are ours.
+type Agent struct {
+	Handle     string   // without the @
+	Identities []string // lower-case ids: the token's, and any configured
+}
+
+// Is reports whether id is one of our identities.
+func (a Agent) Is(id string) bool { return slices.Contains(a.Identities, id) }
+
+// Say spells a command the way a person would type it.
+func (a Agent) Say(words string) string { return "@" + a.Handle + " " + words }
+
+// Update is one conditional write: all of it lands, or none.
+type Update struct {
+	Comment     string // HTML
+	Attachments []Attachment
+	State       *State // nil leaves the state tag as it is
+	Claim       *Claim // takes the place of any claim there
+	Release     bool   // removes any claim
+}
+
+// Attachment is an uploaded file.
+type Attachment struct {
+	ID   string
+	Name string
+	URL  string
+}

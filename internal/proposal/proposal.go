@@ -1,0 +1,121 @@
+// Package proposal is the immutable value that people approve.
+//
+// A proposal is stored as one JSON attachment, and its digest is the SHA-256 of
+// those bytes. It holds everything that accepting needs, down to the commit's
+// author and time, so the same proposal always gives the same commit.
+package proposal
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"devagent/internal/patch"
+)
+
+const (
+	// Version is the format that this release writes.
+	Version = 1
+	// MaxBytes is the default limit for an attachment on Azure DevOps Server.
+	MaxBytes = 4 << 20
+	// NoCommit is the expected hash of a branch that must not exist yet.
+	NoCommit = "0000000000000000000000000000000000000000"
+)
+
+// Proposal is one patch with everything needed to land it.
+type Proposal struct {
+	Version    int     `json:"version"`
+	Subject    Subject `json:"subject"`
+	Number     int     `json:"number"`
+	Repository string  `json:"repository"`
+	Target     string  `json:"target"`
+	Base       string  `json:"base"`
+
+	Branch         string `json:"branch"`
+	FallbackBranch string `json:"fallbackBranch"`
+	Expected       string `json:"expected"` // what the branch must point to for the push to happen
+
+	Commit  Commit         `json:"commit"`
+	Changes []patch.Change `json:"changes"`
+
+	Title       string   `json:"title"`
+	Explanation string   `json:"explanation"`
+	Triage      string   `json:"triage,omitempty"`
+	Plan        string   `json:"plan,omitempty"`
+	Lookups     []Lookup `json:"lookups,omitempty"`
+	Usage       []Usage  `json:"usage,omitempty"`
+}
+
+// Subject is what the proposal was made for.
+type Subject struct {
+	Project  string `json:"project"`
+	WorkItem int    `json:"workItem"`
+}
+
+// Commit describes the one commit that accepting makes on Base.
+type Commit struct {
+	Hash        string    `json:"hash"`
+	Message     string    `json:"message"`
+	AuthorName  string    `json:"authorName"`
+	AuthorEmail string    `json:"authorEmail"`
+	Time        time.Time `json:"time"`
+}
+
+// Encode returns the bytes to store.
+func (p Proposal) Encode() ([]byte, error) {
+	p.Version = Version
+	data, err := json.MarshalIndent(p, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	if len(data) >= MaxBytes {
+		return nil, fmt.Errorf("the proposal takes %d bytes, and the limit is %d; ask for a smaller change", len(data), MaxBytes)
+	}
+	return append(data, '\n'), nil
+}
+
+// Digest returns the SHA-256 of stored bytes, in hex.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Verified is a proposal whose bytes matched the digest that people were shown.
+// Only [Verify] makes one.
+type Verified struct {
+	proposal Proposal
+	digest   string
+}
+
+// Proposal returns the value.
+func (v Verified) Proposal() Proposal { return v.proposal }
+
+// Digest returns the digest that was checked.
+func (v Verified) Digest() string { return v.digest }
+
+var hashPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+// Verify decodes stored bytes, provided that they have the given digest.
+func Verify(data []byte, digest string) (Verified, error) {
+	if Digest(data) != digest {
+		return Verified{}, errors.New("its attachment does not match the digest in its comment")
+	}
+	var header struct{ Version int }
+	if err := json.Unmarshal(data, &header); err == nil && header.Version > Version {
+		return Verified{}, fmt.Errorf("it has format %d, and this release of devagent reads up to %d", header.Version, Version)
+	}
+	var p Proposal
+	if err := json.Unmarshal(data, &p); err != nil {
+		return Verified{}, fmt.Errorf("its attachment is not a proposal: %w", err)
+	}
+	complete := p.Version > 0 && len(p.Changes) > 0 && p.Target != "" && p.Branch != "" && p.FallbackBranch != "" &&
+		hashPattern.MatchString(p.Base) && hashPattern.MatchString(p.Expected) && hashPattern.MatchString(p.Commit.Hash)
+	if !complete {
+		return Verified{}, errors.New("its attachment is incomplete")
+	}
+	return Verified{proposal: p, digest: digest}, nil
+}

@@ -1,0 +1,94 @@
+// Package render turns text between Markdown and HTML, keeping what people and
+// models wrote as text: it can carry emphasis, lists and code, but no markup,
+// link, image, mention or work item reference of its own.
+package render
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/util"
+)
+
+var (
+	headingStart = regexp.MustCompile(`<h[1-6]>`)
+	headingEnd   = regexp.MustCompile(`</h[1-6]>`)
+)
+
+// Prose renders untrusted Markdown as HTML. The parser knows no raw HTML, links
+// or images, so those stay the characters that were written.
+func Prose(markdown string) string {
+	restricted := parser.NewParser(
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewEmphasisParser(), 500),
+		),
+	)
+	rendered := convert(markdown, goldmark.WithParser(restricted), goldmark.WithExtensions(extension.Table),
+		goldmark.WithRendererOptions(goldmarkhtml.WithHardWraps()))
+	// Headings belong to the reply around the text. Entities are decoded by now, so this is where to look for hidden characters.
+	return Visible(headingEnd.ReplaceAllString(headingStart.ReplaceAllString(rendered, "<p><b>"), "</b></p>"))
+}
+
+// AsWritten renders a person's Markdown the way their editor showed it, raw
+// HTML included. The result is for reading by code, never for a page.
+func AsWritten(markdown string) string {
+	return convert(markdown, goldmark.WithExtensions(extension.Strikethrough, extension.Table),
+		goldmark.WithRendererOptions(goldmarkhtml.WithHardWraps(), goldmarkhtml.WithUnsafe()))
+}
+
+func convert(markdown string, options ...goldmark.Option) string {
+	var out bytes.Buffer
+	if err := goldmark.New(options...).Convert([]byte(markdown), &out); err != nil {
+		return html.EscapeString(markdown)
+	}
+	return strings.TrimSpace(out.String())
+}
+
+// Markdown turns HTML into Markdown for a model to read, so nothing is escaped.
+// Struck-out text stays marked, because it means a withdrawn requirement.
+func Markdown(source string) string {
+	markdown := toMarkdown(source, false)
+	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "\u00a0", " ").Replace(markdown)
+}
+
+// InertMarkdown returns untrusted Markdown in a form that is safe to hand to
+// the server's own renderer, as in a pull request's description.
+func InertMarkdown(markdown string) string {
+	inert := toMarkdown(Prose(markdown), true)
+	return Unreferenced(strings.ReplaceAll(inert, "![", `!\[`))
+}
+
+func toMarkdown(source string, escape bool) string {
+	escaping := converter.EscapeModeDisabled
+	if escape {
+		escaping = converter.EscapeModeSmart
+	}
+	markdown, err := converter.NewConverter(
+		converter.WithEscapeMode(escaping),
+		converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(), table.NewTablePlugin()),
+	).ConvertString(source)
+	if err != nil {
+		return html.EscapeString(source)
+	}
+	return markdown
+}

@@ -1,0 +1,77 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// Visible spells out control, invisible and direction-changing characters, so
+// that text cannot look like something else. Tabs and newlines stay.
+func Visible(text string) string {
+	var out strings.Builder
+	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point) {
+			fmt.Fprintf(&out, "⟨U+%04X⟩", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// OneLine joins text into one visible line.
+func OneLine(text string) string {
+	return Visible(strings.Join(strings.Fields(text), " "))
+}
+
+var (
+	itemReference = regexp.MustCompile(`(&#\d+;)|#(\d)`)
+	buildSkipper  = regexp.MustCompile(`(?i)\[((?:skip[ -]\w+|\w+[ -]skip))\]|\*\*\*(NO_CI)\*\*\*|(skip-checks):`)
+)
+
+// Unreferenced keeps text from acting on the server when it becomes a commit
+// message or a pull request: "fixes #1" would close an item, "@<id>" would
+// mention someone and "[skip ci]" would silence a build.
+func Unreferenced(text string) string {
+	text = itemReference.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, "&") {
+			return match
+		}
+		return "＃" + match[1:]
+	})
+	return strings.NewReplacer("@<", "@ <", "@&lt;", "@ &lt;").Replace(buildSkipper.ReplaceAllString(text, "($1$2$3)"))
+}
+
+// Units returns the length of text as the server counts it, in UTF-16 units.
+func Units(text string) int {
+	units := 0
+	for _, r := range text {
+		units += utf16.RuneLen(r)
+	}
+	return units
+}
+
+// Shorten cuts text to at most limit UTF-16 units, marking the cut with an ellipsis.
+func Shorten(text string, limit int) string {
+	if Units(text) <= limit {
+		return text
+	}
+	units := 1
+	for i, r := range text {
+		if units += utf16.RuneLen(r); units > limit {
+			return strings.TrimRightFunc(text[:i], unicode.IsSpace) + "…"
+		}
+	}
+	return text
+}
+
+// Count spells a number with its noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
