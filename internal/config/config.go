@@ -1,0 +1,192 @@
+// Package config reads devagent's settings from .devagent.yml and the environment.
+//
+// Everything is optional. The environment beats the file, which beats what a
+// pipeline job supplies. The file is walked node by node against one table of
+// keys, so that each mistake is reported with its line and its cure, and a
+// repository's overrides are the same keys read again over a copy.
+package config
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"devagent/internal/patch"
+	"devagent/internal/textfile"
+)
+
+// FileName is the settings file at a repository's root.
+const FileName = ".devagent.yml"
+
+// Settings is everything that can be set, with defaults filled in.
+type Settings struct {
+	Organization string // URL, without a closing slash
+	Project      string
+	Repository   string // the main one
+
+	Token         string
+	TokenIsBearer bool // a job's token or a JWT, rather than a personal access token
+
+	Lease time.Duration
+	Agent Agent
+	Scope Scope
+	Policy
+	Repositories []Repository // as listed in the file; see [Settings.Served]
+
+	secrets []string // read from the environment, even if not used
+}
+
+// Policy holds the settings that a repository can override.
+type Policy struct {
+	People   People
+	Models   []Model // the default first, then in the file's order
+	Phases   Phases
+	Context  Context
+	Edits    Edits
+	Branches Branches
+	Limits   Limits
+
+	declared []declaredModel // Models, before the environment is laid over them
+	wanted   []value         // where Phases names a model
+}
+
+// Agent says how devagent is addressed, and which comments are its own.
+type Agent struct {
+	Handle     string   // without the @
+	Identities []string // GUIDs in lower case
+}
+
+// Scope narrows the work items that are looked at. An empty list takes all.
+type Scope struct{ AreaPaths, Types, Assignees []string }
+
+// People says who may ask and accept. An empty list means the project's teams.
+type People struct {
+	Request, Accept []string
+	AcceptOwn       bool
+}
+
+// Phases lists, for each phase, the entries of the models to try first.
+type Phases struct{ Triage, Planning, Implementation []string }
+
+// Context says what models may not read.
+type Context struct{ Exclude []string }
+
+// Edits says what may be changed, and how.
+type Edits struct {
+	Refuse, Allow  []string
+	LegacyEncoding textfile.Legacy
+}
+
+// Branches names the target, empty for the default branch, and what is never pushed to.
+type Branches struct {
+	Target    string
+	Protected []string
+}
+
+// Limits bounds one request (Lookups, Tokens) and one pass (Items, Parallel).
+type Limits struct{ Lookups, Tokens, Items, Parallel int }
+
+// Repository is one served repository with its settings resolved.
+type Repository struct {
+	Name      string
+	AreaPaths []string
+	Policy
+}
+
+func defaults() Settings {
+	return Settings{
+		Lease: 15 * time.Minute,
+		Agent: Agent{Handle: "devagent"},
+		Policy: Policy{
+			People:   People{AcceptOwn: true},
+			Branches: Branches{Protected: []string{"main", "master", "release/*"}},
+			Limits:   Limits{Lookups: 30, Tokens: 500_000, Items: 50, Parallel: 4},
+		},
+	}
+}
+
+// Load reads the settings file called name, whose data is nil if there is none,
+// and the environment. Every error is a usage fault of one sentence. Missing
+// connection settings are left to [Settings.RequireConnection].
+func Load(name string, data []byte, getenv func(string) string) (Settings, error) {
+	root, err := parse(name, data)
+	if err != nil {
+		return Settings{}, err
+	}
+	env := environment(getenv)
+	s := defaults()
+	var listed []value
+	if err := root.readKeys(s.keys(&listed)); err != nil {
+		return Settings{}, err
+	}
+	s.readConnection(env)
+	home := s.defaultURL(env)
+	if err := s.resolveModels(env, home); err != nil {
+		return Settings{}, err
+	}
+	// Repositories start from the finished settings, wherever the file lists them.
+	for _, entry := range listed {
+		repository, err := s.readRepository(entry)
+		if err == nil {
+			err = repository.resolveModels(env, home)
+		}
+		if err != nil {
+			return Settings{}, err
+		}
+		s.Repositories = append(s.Repositories, repository)
+	}
+	return s, nil
+}
+
+func (s Settings) readRepository(entry value) (Repository, error) {
+	r := Repository{Policy: s.Policy}
+	r.declared, r.wanted = slices.Clone(s.declared), nil
+	read := text(&r.Name, asTyped)
+	if entry.isMapping() {
+		read = func(v value) error { return v.readKeys(r.keys()) }
+	}
+	if err := read(entry); err != nil {
+		return r, err
+	}
+	if r.Name == "" {
+		return r, entry.fail("add name: with the repository's name", "an entry of repositories has no name")
+	}
+	if slices.ContainsFunc(s.Repositories, r.sameAs) {
+		return r, entry.fail("keep one entry for it", "the repository %s is listed twice", quote(r.Name))
+	}
+	return r, nil
+}
+
+func (r Repository) sameAs(other Repository) bool { return strings.EqualFold(r.Name, other.Name) }
+
+// Served returns the main repository, then the others. The main one is always
+// there, if need be without a name.
+func (s Settings) Served() []Repository {
+	served := []Repository{{Name: s.Repository, Policy: s.Policy}}
+	for _, listed := range s.Repositories {
+		if listed.sameAs(served[0]) {
+			listed.Name = s.Repository
+			served[0] = listed
+		} else {
+			served = append(served, listed)
+		}
+	}
+	return served
+}
+
+// Secrets returns the token and every model key, each once, for masking.
+func (s Settings) Secrets() []string {
+	secrets := append([]string{s.Token}, s.secrets...)
+	for _, repository := range append([]Repository{{Policy: s.Policy}}, s.Repositories...) {
+		for _, model := range repository.Models {
+			secrets = append(secrets, model.Key)
+		}
+	}
+	slices.Sort(secrets)
+	return slices.DeleteFunc(slices.Compact(secrets), func(secret string) bool { return secret == "" })
+}
+
+// Rules returns what may be read and changed in the repository.
+func (r Repository) Rules() patch.Rules {
+	return patch.Rules{Exclude: r.Context.Exclude, Refuse: r.Edits.Refuse, Allow: r.Edits.Allow, Legacy: r.Edits.LegacyEncoding}
+}

@@ -1,0 +1,152 @@
+package config
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"devagent/internal/patch"
+	"devagent/internal/textfile"
+)
+
+var (
+	handleForm   = regexp.MustCompile(`^[\pL\pN]([\pL\pN._-]{0,62}[\pL\pN])?$`)
+	guidForm     = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	variableForm = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	keyForm      = regexp.MustCompile(`[A-Za-z0-9]{30}`)
+	priceForm    = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)$`)
+	badBranch    = regexp.MustCompile(`[ ~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|^[/-]|[/.]$|\.lock(/|$)`)
+)
+
+func asTyped(typed string) (string, *mistake) { return typed, nil }
+
+func oneOf(valid ...string) parser[string] {
+	return func(typed string) (string, *mistake) {
+		if choice := strings.ToLower(typed); choice == "" || slices.Contains(valid, choice) {
+			return choice, nil
+		}
+		return "", wrong(typed, "write "+strings.Join(valid, " or "))
+	}
+}
+
+func handle(typed string) (string, *mistake) {
+	if bare := strings.TrimPrefix(typed, "@"); handleForm.MatchString(bare) {
+		return bare, nil
+	}
+	return "", wrong(typed, "write one word of letters, digits and inner . - or _, such as devagent")
+}
+
+func identity(typed string) (string, *mistake) {
+	if id := strings.ToLower(strings.Trim(typed, "{}")); guidForm.MatchString(id) {
+		return id, nil
+	}
+	return "", wrong(typed, "write the identity's id, a GUID")
+}
+
+// areaPath takes either slash, since neither can be part of an area's name.
+func areaPath(typed string) (string, *mistake) {
+	parts := strings.FieldsFunc(typed, func(r rune) bool { return r == '/' || r == '\\' })
+	if len(parts) == 0 {
+		return "", wrong(typed, `start with the project's name, as in Shop\Web`)
+	}
+	return strings.Join(parts, `\`), nil
+}
+
+func pathPattern(typed string) (string, *mistake) {
+	if !patch.ValidPattern(typed) {
+		return "", wrong(typed, "write a pattern as in .gitignore, such as secrets/ or '*.pem'")
+	}
+	return typed, nil
+}
+
+func branchName(typed string) (string, *mistake) {
+	name := strings.TrimPrefix(typed, "refs/heads/")
+	if badBranch.MatchString(name) {
+		return "", wrong(typed, "write one branch's name, such as develop")
+	}
+	return name, nil
+}
+
+func branchPattern(typed string) (string, *mistake) {
+	pattern := strings.TrimRight(strings.TrimPrefix(typed, "refs/heads/"), "/")
+	if !doublestar.ValidatePattern(pattern) || strings.ContainsAny(pattern, ` \`) {
+		return "", wrong(typed, "write a branch's name or a pattern, such as release/*")
+	}
+	return pattern, nil
+}
+
+func legacyEncoding(typed string) (textfile.Legacy, *mistake) {
+	legacy, err := textfile.LegacyByName(typed)
+	if err != nil {
+		return legacy, wrong(typed, "name the code page of the files that are not Unicode, such as windows-1252, windows-1251, shift_jis or gbk")
+	}
+	return legacy, nil
+}
+
+func price(typed string) (*float64, *mistake) {
+	amount, err := strconv.ParseFloat(typed, 64)
+	if err != nil || !priceForm.MatchString(typed) {
+		return nil, wrong(typed, "write the price of a million tokens as a plain number, such as 2.50")
+	}
+	return &amount, nil
+}
+
+// The parsers below never repeat what was typed, which may be a secret.
+
+func variableName(typed string) (string, *mistake) {
+	switch {
+	case typed != "" && (!variableForm.MatchString(typed) || keyForm.MatchString(typed)):
+		return "", &mistake{"is not a variable's name", "put the key in an environment variable, never in this file, and write its name, such as OPENAI_API_KEY"}
+	case strings.EqualFold(typed, envToken) || strings.EqualFold(typed, envJobToken):
+		return "", &mistake{"would send the Azure DevOps token to a model", "name the variable that holds the model's own key"}
+	}
+	return typed, nil
+}
+
+func webURL(typed, example string) (*url.URL, *mistake) {
+	u, err := url.Parse(typed)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {
+		return nil, &mistake{"is not an http or https URL", "write it like " + example}
+	}
+	if _, set := u.User.Password(); set {
+		return nil, &mistake{"holds a password", "remove it, and write the URL like " + example}
+	}
+	return u, nil
+}
+
+func modelURL(typed string) (string, *mistake) {
+	if typed == "" {
+		return "", nil
+	}
+	_, bad := webURL(typed, "https://api.openai.com/v1")
+	return strings.TrimRight(typed, "/"), bad
+}
+
+func organizationURL(typed string) (string, *mistake) {
+	const example = "https://dev.azure.com/ORGANIZATION"
+	if typed == "" {
+		return "", nil
+	}
+	u, bad := webURL(typed, example)
+	if bad != nil {
+		return "", bad
+	}
+	path := strings.Trim(u.Path, "/")
+	cloud := strings.EqualFold(u.Hostname(), "dev.azure.com")
+	switch {
+	case cloud && path == "":
+		return "", &mistake{"does not name the organization", "write it like " + example}
+	case (cloud && strings.Contains(path, "/")) || strings.Contains("/"+path, "/_") || strings.ContainsAny(typed, "?#"):
+		return "", &mistake{"goes on past the organization or collection", "write it like " + example}
+	}
+	// A clone URL names a user before the host, which would only be in the way.
+	_, rest, _ := strings.Cut(typed, "://")
+	if u.User != nil {
+		_, rest, _ = strings.Cut(rest, "@")
+	}
+	return u.Scheme + "://" + strings.TrimRight(rest, "/"), nil
+}

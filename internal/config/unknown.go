@@ -1,0 +1,57 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+var secretKey = regexp.MustCompile(`(?i)^(ado|api|access|model|personal[_-]?access)?[_-]?(key|pat|token|password|secret)$`)
+
+// unknownKey tells a slip of the finger from a secret and from a key in the wrong place.
+func unknownKey(e entry, valid []key) error {
+	sibling, distance := nearest(e.name, names(valid))
+	suggestion := strings.TrimSuffix(e.key.path, e.name) + sibling
+	if distance > 1 {
+		if secretKey.MatchString(e.name) {
+			return e.key.fail("remove it, revoke it if it was committed, and set "+envToken+", or "+envModelKey+" or the variable that keyEnv names",
+				"%s would put a secret in the repository", quote(e.key.path))
+		}
+		if elsewhere := pathEndingIn(e); elsewhere != "" {
+			suggestion = elsewhere
+		}
+	}
+	return e.key.fail("the nearest valid key is "+suggestion, "unknown key %s", quote(e.key.path))
+}
+
+// pathEndingIn finds the entry's key elsewhere in the table, the shallowest first.
+func pathEndingIn(e entry) string {
+	found := slices.DeleteFunc(allPaths(), func(path string) bool {
+		return strings.HasSuffix(path, ".NAME") || !strings.HasSuffix(strings.ToLower("."+path), strings.ToLower("."+e.name))
+	})
+	if len(found) == 0 {
+		return ""
+	}
+	return slices.MinFunc(found, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
+}
+
+func nearest(typed string, valid []string) (best string, distance int) {
+	const longest = 100 // keeps the comparison cheap
+	typed = strings.ToLower(typed[:min(len(typed), longest)])
+	for i, candidate := range valid {
+		if d := levenshtein.ComputeDistance(typed, strings.ToLower(candidate)); i == 0 || d < distance {
+			best, distance = candidate, d
+		}
+	}
+	return best, distance
+}
+
+func names(keys []key) []string {
+	all := make([]string, len(keys))
+	for i, k := range keys {
+		all[i] = k.name
+	}
+	return all
+}
