@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
+	"devagent/internal/patch"
 	"devagent/internal/proposal"
 	"devagent/internal/textfile"
 )
@@ -48,11 +48,6 @@ func (s screen) pathFailure(name string, err error) finding {
 	return s.failure(name, "could not be read", err.Error())
 }
 
-// cleanPath takes a path as models write it: with backslashes, or from "/" or "./".
-func cleanPath(name string) string {
-	return path.Clean(strings.TrimLeft(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"), "/"))
-}
-
 // readText returns a file's text with plain line ends, as edits quote it.
 func (j *job) readText(tree fs.FS, name string) (string, error) {
 	info, err := entryAt(tree, name)
@@ -87,7 +82,7 @@ func (j *job) readFile(_ context.Context, args arguments) finding {
 	if strings.TrimSpace(args.Path) == "" {
 		return j.failure("", "invalid arguments", "path is required")
 	}
-	return j.showFile(cleanPath(args.Path), int(args.StartLine), int(args.EndLine), maxResultBytes)
+	return j.showFile(patch.CleanPath(args.Path), int(args.StartLine), int(args.EndLine), maxResultBytes)
 }
 
 // showFile shows as many whole lines from first to last as fit in limit. Zero
@@ -139,7 +134,7 @@ func fit(lines []string, limit int) (content string, whole int) {
 }
 
 func (j *job) listDir(_ context.Context, args arguments) finding {
-	name := cleanPath(args.Path)
+	name := patch.CleanPath(args.Path)
 	if name != "." {
 		if info, err := entryAt(j.tree, name); err != nil {
 			return j.pathFailure(name, err)

@@ -48,7 +48,7 @@ func (j *job) implement(ctx context.Context) error {
 func (j *job) plannedFiles() string {
 	var names []string
 	for _, name := range j.planned {
-		if name = cleanPath(name); !slices.Contains(names, name) && len(names) < maxPlannedFiles {
+		if name = patch.CleanPath(name); !slices.Contains(names, name) && len(names) < maxPlannedFiles {
 			names = append(names, name)
 		}
 	}

@@ -29,6 +29,10 @@ func newChat(client *Client, instructions string) *chat {
 }
 
 func (c *chat) say(text string) {
+	if last := &c.messages[len(c.messages)-1]; last.Role == openai.ChatMessageRoleUser {
+		last.Content += "\n\n" + text // some chat templates refuse two user messages in a row
+		return
+	}
 	c.messages = append(c.messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleUser, Content: text})
 }
 
