@@ -1,0 +1,102 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+// rule finds one kind of secret within a line.
+type rule struct {
+	kind string
+	// hints are lower-case literals of which every match holds one. The pattern
+	// runs only on lines with a hint, because regexp is slow on large text.
+	hints []string
+	// pattern matches the secret, or its context with the secret as the first group.
+	pattern *regexp.Regexp
+	// confirm, if set, tells a secret from code or a placeholder.
+	confirm func(value string) bool
+}
+
+func newRule(kind, hints, pattern string, confirm func(string) bool) rule {
+	return rule{kind, strings.Fields(hints), regexp.MustCompile(pattern), confirm}
+}
+
+const (
+	passwordHints = "passw pwd"
+	passwordName  = `(?i:password|passwd|pwd)`
+	keyHints      = "secret token key _pat"
+	keyName       = `(?i:secret|token|(?:api|access|secret|private|subscription|model)[_-]?key|_pat)`
+	assignment    = `["']?[ \t]*(?::=|=>|[:=])[ \t]*`
+)
+
+var rules = []rule{
+	newRule("azure-key", "jqqj9", `[A-Za-z0-9]{52}JQQJ9[9DH][A-Za-z0-9]{26}(?:[A-Za-z0-9]{2}==)?`, nil),
+	newRule("azure-key", "+ast acdb +aba apim", `[A-Za-z0-9+/]{76}(?:\+ASt|ACDb|\+ABa|APIM)[A-Za-z0-9+/]{6}==`, nil),
+	newRule("azure-key", "+asb +aeh aiot azca", `[A-Za-z0-9+/]{33}(?:\+ASb|\+AEh|AIoT|AzCa)[A-Za-z0-9+/]{6}=`, nil),
+	newRule("azure-key", "azfu +acr", `[\w-]{44}AzFu[\w-]{6}==|[A-Za-z0-9+/]{42}\+ACR[A-Za-z0-9+/]{6}`, nil),
+	newRule("azure-key", "accountkey= sharedaccesskey=", `(?i:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{20,}=*)`, nil),
+	newRule("entra-secret", "7q~ 8q~", `[\w~.-]{3}[78]Q~[\w~.-]{31,34}`, nil),
+	newRule("sas-signature", "sig=", `[?&;]sig=([A-Za-z0-9%+/=]{40,})`, nil),
+	newRule("jwt", ".eyj", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]*`, nil),
+	newRule("aws-key", "akia asia abia acca", `\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z2-7]{16}\b`, nil),
+	newRule("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{82}`, nil),
+	newRule("model-key", "t3blbkfj sk-ant-", `\bsk-[\w-]{20,}T3BlbkFJ[\w-]{20,}|\bsk-ant-[\w-]{80,}`, nil),
+	newRule("google-key", "aiza", `AIza[\w-]{35}`, nil),
+	newRule("registry-token", "npm_ oy2", `npm_[A-Za-z0-9]{36}|\boy2[a-z2-7]{43}\b`, nil),
+
+	newRule("authorization", "bearer", `(?i:\bbearer)[ \t]+([\w.~+/-]{16,}=*)`, mixesLettersAndDigits),
+	newRule("authorization", "basic", `(?i:\bbasic)[ \t]+([A-Za-z0-9+/]{8,}=*)`, isBasicCredential),
+	newRule("password", "://", `://[^\s/:@"'<>]*:([^\s/?"'<>]+)@`, isFilledIn),
+	// In a connection string or a query, even a plain word is the password.
+	newRule("password", passwordHints, `\w=[^;&"'\n]*[;&]`+passwordName+`=([^\s;&"'`+"`"+`]+)`, isFilledIn),
+	newRule("password", passwordHints, passwordName+assignment+`["']([^\s"']{6,})["']`, isSecretLiteral),
+	newRule("password", passwordHints, passwordName+`=([^\s;&"'`+"`"+`]{6,})`, isSecretWord),
+	newRule("password", passwordHints, passwordName+assignment+`([^\s"']{6,})\s*$`, isSecretWord),
+	newRule("secret", keyHints, keyName+assignment+`["']([\w.~+/=-]{16,})["']`, isSecretLiteral),
+	newRule("secret", keyHints, keyName+assignment+`([\w.~+/=-]{16,})(?:[\s&"']|$)`, isSecretWord),
+}
+
+func findByRules(text string) []span {
+	var found []span
+	folded := lowerASCII(text)
+	for _, r := range rules {
+		for _, hint := range r.hints {
+			for at := strings.Index(folded, hint); at >= 0; {
+				start, end := lineAround(text, at)
+				found = append(found, r.find(text[start:end], start)...)
+				at = indexFrom(folded, hint, end)
+			}
+		}
+	}
+	return found
+}
+
+// find returns the secrets in a line that begins at offset.
+func (r rule) find(line string, offset int) []span {
+	var found []span
+	for _, match := range r.pattern.FindAllStringSubmatchIndex(line, -1) {
+		start, end := match[len(match)-2], match[len(match)-1]
+		if r.confirm == nil || r.confirm(line[start:end]) {
+			found = append(found, span{offset + start, offset + end, r.kind})
+		}
+	}
+	return found
+}
+
+func lineAround(text string, at int) (start, end int) {
+	if end = indexFrom(text, "\n", at); end < 0 {
+		end = len(text)
+	}
+	return strings.LastIndexByte(text[:at], '\n') + 1, end
+}
+
+// lowerASCII keeps every offset, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	folded := []byte(text)
+	for i, c := range folded {
+		if 'A' <= c && c <= 'Z' {
+			folded[i] = c + 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
