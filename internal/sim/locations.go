@@ -12,13 +12,14 @@ const (
 	patch  = http.MethodPatch
 	remove = http.MethodDelete
 
+	commentTemplate     = "{project}/_apis/wit/workItems/{workItemId}/comments/{commentId}"
 	repositoryTemplate  = "{project}/_apis/git/repositories/{repositoryId}"
 	pullRequestTemplate = repositoryTemplate + "/pullRequests/{pullRequestId}"
 )
 
 // allLocations is the whole REST surface. The first match wins.
 func (s *Server) allLocations() []location {
-	return slices.Concat(s.coreLocations(), s.gitLocations(), s.buildLocations())
+	return slices.Concat(s.coreLocations(), s.workItemLocations(), s.gitLocations(), s.pullRequestLocations(), s.buildLocations())
 }
 
 func (s *Server) coreLocations() []location {
@@ -45,6 +46,49 @@ func (s *Server) coreLocations() []location {
 	}}
 }
 
+func (s *Server) workItemLocations() []location {
+	writeParameters := []string{"$expand", "validateOnly", "bypassRules", "suppressNotifications"}
+	return []location{{
+		id: "1a9c53f7-f243-4447-b110-35ef023636e4", template: "{project}/{team}/_apis/wit/wiql", version: 2,
+		all: methods{post: with(s.runQuery, "$top", "timePrecision")},
+	}, {
+		id: "62d3d110-0047-428c-ad3c-4fe872c91c74", template: "{project}/_apis/wit/workItems/${type}", version: 3, needsProject: true,
+		one: methods{post: with(s.createWorkItem, writeParameters...), patch: with(s.createWorkItem, writeParameters...)},
+	}, {
+		id: "72c7ddf8-2cdc-4f60-90cd-ab71c14a399b", template: "{project}/_apis/wit/workItems/{id}", version: 3,
+		all: methods{get: with(s.listWorkItems, "ids", "fields", "asOf", "$expand", "errorPolicy")},
+		one: methods{get: with(s.getWorkItem, "fields", "asOf", "$expand"), patch: with(s.updateWorkItem, writeParameters...)},
+	}, {
+		id: "908509b6-4248-4475-a1cd-829139ba419f", template: "{project}/_apis/wit/workItemsBatch", version: 1,
+		all: methods{post: with(s.getWorkItemsBatch)},
+	}, {
+		id: "608aac0a-32e1-4493-a863-b9cf4566d257", template: commentTemplate, version: either(s.switches.OnPremises, 3, 4),
+		previewOnly: true, needsProject: true,
+		all: methods{
+			get:  with(s.onItem(s.listComments), "$top", "continuationToken", "order", "includeDeleted", "$expand"),
+			post: with(s.onItem(s.addComment), "format"),
+		},
+		one: methods{
+			get:    with(s.onItem(s.getComment), "includeDeleted", "$expand"),
+			patch:  with(s.onItem(s.editComment), "format"),
+			remove: with(s.onItem(s.deleteComment)),
+		},
+	}, {
+		id: "49e03b34-3be0-42e3-8a5d-e8dfb88ac954", template: commentTemplate + "/versions/{version}", version: 1,
+		previewOnly: true, needsProject: true,
+		all: methods{get: with(s.onItem(s.listCommentVersions))},
+		one: methods{get: with(s.onItem(s.getCommentVersion))},
+	}, {
+		id: "e07b5fa4-1499-494d-a496-64b860fd64ff", template: "{project}/_apis/wit/attachments/{id}", version: 4,
+		all: methods{post: with(s.uploadAttachment, "fileName", "uploadType", "areaPath")},
+		one: methods{get: with(s.downloadAttachment, "fileName", "download")},
+	}, {
+		id: "7c8d7a76-4a09-43e8-b5df-bd792f4ac6aa", template: "{project}/_apis/wit/workItemTypes/{type}", version: 2, needsProject: true,
+		all: methods{get: with(s.listItemTypes)},
+		one: methods{get: with(s.getItemType)},
+	}}
+}
+
 func (s *Server) gitLocations() []location {
 	itemParameters := []string{"path", "includeContent", "download", "$format", "versionDescriptor.version", "versionDescriptor.versionType"}
 	return []location{{
@@ -59,6 +103,46 @@ func (s *Server) gitLocations() []location {
 		id: "fb93c0db-47ed-4a31-8c20-47552878fb44", template: repositoryTemplate + "/items/{*path}", version: 1,
 		all: methods{get: with(s.inRepository(s.getItem), itemParameters...)},
 		one: methods{get: with(s.inRepository(s.getItem), itemParameters...)},
+	}}
+}
+
+func (s *Server) pullRequestLocations() []location {
+	search := []string{
+		"$top", "$skip", "searchCriteria.status", "searchCriteria.sourceRefName", "searchCriteria.targetRefName",
+		"searchCriteria.creatorId", "searchCriteria.repositoryId",
+	}
+	return []location{{
+		id: "9946fd70-0d40-406e-b686-b4744cbbcc37", template: pullRequestTemplate, version: 2,
+		all: methods{
+			get:  with(s.inRepository(s.listPullRequests), search...),
+			post: with(s.inRepository(s.createPullRequest), "supportsIterations"),
+		},
+		one: methods{
+			get:   with(s.onPullRequest(s.getPullRequest), "includeCommits", "includeWorkItemRefs"),
+			patch: with(s.onPullRequest(s.updatePullRequest)),
+		},
+	}, {
+		id: "a5d28130-9cd2-40fa-9f08-902e7daa9efb", template: "{project}/_apis/git/pullRequests", version: 2,
+		all: methods{get: with(s.listProjectPullRequests, search...)},
+	}, {
+		id: "01a46dea-7d46-4d40-bc84-319e7c260d99", template: "{project}/_apis/git/pullRequests/{pullRequestId}", version: 2,
+		one: methods{get: with(s.getPullRequestByID)},
+	}, {
+		id: "52823034-34a8-4576-922c-8d8b77e9e4c4", template: pullRequestTemplate + "/commits", version: 1,
+		all: methods{get: with(s.onPullRequest(s.listPullRequestCommits), "$top", "continuationToken")},
+	}, {
+		id: "d43911ee-6958-46b0-a42b-8445b8a0d004", template: pullRequestTemplate + "/iterations/{iterationId}", version: 2,
+		all: methods{get: with(s.onPullRequest(s.listIterations))},
+	}, {
+		id: "0a637fcc-5370-4ce8-b0e8-98091f5f9482", template: pullRequestTemplate + "/workitems", version: 1,
+		all: methods{get: with(s.onPullRequest(s.listLinkedItems))},
+	}, {
+		id: "ab6e2e5d-a0b7-4153-b64a-a4efe0d49449", template: pullRequestTemplate + "/threads/{threadId}", version: 1,
+		all: methods{get: with(s.onPullRequest(s.listThreads)), post: with(s.onPullRequest(s.createThread))},
+		one: methods{get: with(s.onPullRequest(s.getThread))},
+	}, {
+		id: "965a3ec7-5ed8-455a-bdcb-835a5ea7fe7b", template: pullRequestTemplate + "/threads/{threadId}/comments/{commentId}", version: 1,
+		all: methods{get: with(s.onPullRequest(s.listReplies)), post: with(s.onPullRequest(s.addReply))},
 	}}
 }
 

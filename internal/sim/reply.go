@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"strconv"
 )
@@ -73,7 +72,6 @@ type apiError struct {
 	status  int
 	typeKey string
 	message string
-	extra   object // further members of the body
 }
 
 func (e *apiError) Error() string { return e.message }
@@ -109,7 +107,6 @@ func writeError(w http.ResponseWriter, err error) {
 		"$id": "1", "innerException": nil, "message": e.message, "typeKey": e.typeKey, "errorCode": 0, "eventId": 3000,
 		"typeName": "Microsoft.TeamFoundation." + e.typeKey + ", Microsoft.TeamFoundation",
 	}
-	maps.Copy(body, e.extra)
 	content, _ := json.Marshal(body) // only strings and numbers
 	reply{status: e.status, contentType: jsonType, content: append([]byte(byteOrderMark), content...)}.write(w)
 }

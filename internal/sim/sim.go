@@ -50,6 +50,7 @@ type Server struct {
 	projectID    string
 	switches     Switches
 	locations    []location
+	fields       []*field
 	store        *bare.Store
 	repositories []*repository
 
@@ -59,16 +60,27 @@ type Server struct {
 	faults     []*Fault
 	identities []*identity
 	builds     []*build
-	//STATE
+
+	items         []*workItem // by id, from 1, as are pull requests and builds
+	tags          map[string]tagDefinition
+	attachments   map[string]*attachment
+	pullRequests  []*pullRequest
+	watermark     int
+	relationCount int
+	commentCount  int
+	threadCount   int
 }
 
 // New copies the repositories and returns an organization with no work items.
 func New(options Options) (*Server, error) {
 	s := &Server{
-		collection: strings.FieldsFunc(cmp.Or(options.Collection, "/sim"), func(r rune) bool { return r == '/' }),
-		project:    cmp.Or(options.Project, "Demo"),
-		switches:   options.Switches,
-		clock:      clock{read: options.Now},
+		collection:  strings.FieldsFunc(cmp.Or(options.Collection, "/sim"), func(r rune) bool { return r == '/' }),
+		project:     cmp.Or(options.Project, "Demo"),
+		switches:    options.Switches,
+		clock:       clock{read: options.Now},
+		fields:      processFields(),
+		tags:        map[string]tagDefinition{},
+		attachments: map[string]*attachment{},
 	}
 	if s.clock.read == nil {
 		s.clock.read = time.Now

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"io"
 	"net/http"
@@ -113,7 +114,7 @@ func (s *Server) servePush(w http.ResponseWriter, r *http.Request, who *identity
 		}
 	} else {
 		err = repo.Serve(r.Context(), bare.ReceivePack, request, &report)
-		//PUSHED
+		err = cmp.Or(err, s.afterPush(repo, who))
 	}
 	if err != nil && report.Len() == 0 {
 		return protocolError(err.Error())

@@ -25,6 +25,8 @@ type Switches struct {
 	ReplaceNeedsValue bool
 	// DuplicateLinkIs400 answers a relation that already exists with 400, not 409.
 	DuplicateLinkIs400 bool
+	// RelationIndexesStayPut counts /relations/N from before the patch, not from its previous operation.
+	RelationIndexesStayPut bool
 	// RulesSpareTags lets a change of tags and links through on an item that breaks a process rule.
 	RulesSpareTags bool
 	// OversizedBatchIs500 answers a read of more than 200 items with 500, not 400.
@@ -50,6 +52,8 @@ type Switches struct {
 	FullTextLag time.Duration
 	// NoFullText refuses CONTAINS WORDS, like a server without the index.
 	NoFullText bool
+	// NoFullTextPhrases refuses CONTAINS WORDS with more than one word.
+	NoFullTextPhrases bool
 	// ProjectMacroMatchesNothing makes @project silently match no item.
 	ProjectMacroMatchesNothing bool
 	// TopKeepsQueryLimit fails a query with over 20,000 matches even when $top asks for fewer.

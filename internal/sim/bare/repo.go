@@ -127,8 +127,11 @@ func (r *Repo) Log(base, tip string) ([]Commit, error) {
 // MergeTree returns the tree that merging source into target gives, or "" if
 // they conflict or share no history.
 func (r *Repo) MergeTree(target, source string) (string, error) {
-	if base, err := r.MergeBase(target, source); base == "" {
+	switch base, err := r.MergeBase(target, source); base {
+	case "":
 		return "", err
+	case target:
+		return r.git("rev-parse", source+"^{tree}")
 	}
 	tree, err := r.git("merge-tree", "--write-tree", target, source)
 	if answeredNo(err) {
