@@ -19,6 +19,8 @@ const (
 	// maxResultBytes bounds what one lookup shows.
 	maxResultBytes = 24_000
 	maxDirEntries  = 300
+
+	notFound = "not found"
 )
 
 // unreadable says in a few words why a path has no text.
@@ -43,7 +45,7 @@ func (s screen) pathFailure(name string, err error) finding {
 	case !fs.ValidPath(name):
 		return s.failure(name, "outside the repository", "")
 	case errors.Is(err, fs.ErrNotExist):
-		return s.failure(name, "not found", "")
+		return s.failure(name, notFound, "")
 	}
 	return s.failure(name, "could not be read", err.Error())
 }

@@ -28,7 +28,7 @@ import (
 // The limits that hold where a [Generator] sets none.
 const (
 	DefaultMaxLookups = 30
-	DefaultMaxTokens  = 1_000_000
+	DefaultMaxTokens  = 500_000
 )
 
 // WorkItems reads the work items that planning may look up.

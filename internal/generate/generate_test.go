@@ -24,7 +24,7 @@ func TestProposesAPatch(t *testing.T) {
 	}
 	wantAll(t, b.last(modelsim.Triage).Text(), "Call greet and see Helo.", "please fix this")
 	wantAll(t, b.requests(0, modelsim.Planning)[0].Text(), "A typo in the greeting.", "\nsrc/greet.py\n", "3 (Related)", "Branch: main")
-	wantAll(t, b.requests(0, modelsim.Implementation)[0].Text(), greeting, "Mend the spelling.", "Call greet and see Helo.")
+	wantAll(t, b.requests(0, modelsim.Implementation)[0].Text(), greeting, `"missing file" path="src/new.py"`, "Mend the spelling.", "Call greet and see Helo.")
 
 	for phase, want := range map[string]string{
 		modelsim.Planning: "devagent_search_code devagent_read_file devagent_list_dir devagent_search_workitems devagent_get_work_item " +

@@ -56,8 +56,11 @@ func (j *job) plannedFiles() string {
 	var shown []string
 	room := maxPlannedBytes
 	for i, name := range names {
-		file := j.showFile(name, 0, 0, max(room/(len(names)-i), minShareBytes)).shown
-		shown, room = append(shown, file), room-len(file)
+		file := j.showFile(name, 0, 0, max(room/(len(names)-i), minShareBytes))
+		if file.Outcome == notFound {
+			file.shown = j.block("missing file", "Either it is to be created, or the plan has its path wrong.", "path", name)
+		}
+		shown, room = append(shown, file.shown), room-len(file.shown)
 	}
 	return paragraphs(shown...)
 }

@@ -54,7 +54,7 @@ func (j *job) getItems(ctx context.Context, args arguments) finding {
 		return j.failure(argument, "could not be read", fault.From(err).Cause)
 	}
 	if len(items) == 0 {
-		return j.failure(argument, "not found", "")
+		return j.failure(argument, notFound, "")
 	}
 	var shown []string
 	for _, item := range items {

@@ -72,7 +72,7 @@ func (c *chat) request(tools []Tool, requireCall bool) openai.ChatCompletionRequ
 	if c.completionTokens {
 		request.MaxCompletionTokens = c.client.endpoint.MaxOutputTokens
 	} else {
-		request.MaxTokens = c.client.endpoint.MaxOutputTokens
+		request.MaxTokens = c.client.endpoint.MaxOutputTokens //nolint:staticcheck // the only limit that Ollama reads
 	}
 	for _, tool := range tools {
 		request.Tools = append(request.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: new(tool.definition())})

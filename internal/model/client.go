@@ -41,6 +41,7 @@ type Endpoint struct {
 	Name            string // on Azure, the deployment
 	URL             string // such as http://127.0.0.1:8080/v1
 	Key             string
+	KeyEnv          string        // the variable that Key comes from, for cures; by default DEVAGENT_MODEL_KEY
 	API             string        // by default Responses on OpenAI and Azure, and Chat elsewhere
 	MaxOutputTokens int           // for one reply
 	Timeout         time.Duration // for one reply, retries included
@@ -71,6 +72,7 @@ func New(endpoint Endpoint) *Client {
 	}
 	endpoint.API = cmp.Or(endpoint.API, Chat)
 	endpoint.MaxOutputTokens = cmp.Or(endpoint.MaxOutputTokens, defaultChatTokens)
+	endpoint.KeyEnv = cmp.Or(endpoint.KeyEnv, "DEVAGENT_MODEL_KEY")
 	endpoint.Timeout = cmp.Or(endpoint.Timeout, defaultTimeout)
 	return &Client{endpoint: endpoint, base: base, http: newHTTPClient(), invalid: check(endpoint, base)}
 }
@@ -108,7 +110,7 @@ func check(endpoint Endpoint, base *url.URL) error {
 			WithCure("use %s or %s", Chat, Responses)
 	case strings.ContainsFunc(endpoint.Key, unicode.IsControl):
 		return fault.New(fault.Lasting, "the key of the model %s holds a line break or another control character", endpoint.Name).
-			WithCure("set DEVAGENT_MODEL_KEY to the key alone")
+			WithCure("set %s to the key alone", endpoint.KeyEnv)
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (c *Client) describeRefusal(r *refusal) error {
 		return c.fault(fault.Passing, "is busy or failing (%s)", answer).
 			WithCure("%s; if it lasts, check the server at DEVAGENT_MODEL_URL", cureLater)
 	case r.outOfQuota():
-		return c.fault(fault.Lasting, "has no quota left (%s)", r).WithCure("add credit, or set DEVAGENT_MODEL_KEY to another key")
+		return c.fault(fault.Lasting, "has no quota left (%s)", r).WithCure("add credit, or set %s to another key", c.endpoint.KeyEnv)
 	case r.filtered():
 		return c.fault(fault.Lasting, "was stopped by a content filter").WithCure(cureFilter)
 	case r.overflowed():
@@ -92,7 +92,7 @@ func (c *Client) describeRefusal(r *refusal) error {
 			WithCure("narrow the request, or set DEVAGENT_MODEL to a model with a larger context")
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden:
 		// The server's message is left out, because it often shows part of the key.
-		return c.fault(fault.Lasting, "did not accept the key (%s)", r).WithCure("set DEVAGENT_MODEL_KEY to a key that may use this model")
+		return c.fault(fault.Lasting, "did not accept the key (%s)", r).WithCure("set %s to a key that may use this model", c.endpoint.KeyEnv)
 	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed:
 		return c.fault(fault.Lasting, "was not found (%s)", answer).
 			WithCure("check the name in DEVAGENT_MODEL, and that DEVAGENT_MODEL_URL is the API's base, which usually ends in /v1")

@@ -132,6 +132,7 @@ func TestUnusableEndpointSendsNothing(t *testing.T) {
 		"set DEVAGENT_MODEL":     {URL: w.url},
 		"set DEVAGENT_MODEL_URL": {Name: "m", URL: strings.TrimPrefix(w.url, "http://")},
 		"set DEVAGENT_MODEL_KEY": {Name: "m", URL: w.url, Key: key + "\nmore"},
+		"set OTHER_KEY":          {Name: "m", URL: w.url, Key: key + "\nmore", KeyEnv: "OTHER_KEY"},
 		"unknown api":            {Name: "m", URL: w.url, API: "completions"},
 		"not a chat model":       {Name: "davinci", URL: w.url},
 		"api to responses":       {Name: "gpt-6-astra", URL: w.url},

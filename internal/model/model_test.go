@@ -3,6 +3,7 @@ package model_test
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -45,9 +46,7 @@ func play(t *testing.T, replies ...canned) *wire {
 		reply := replies[min(len(w.requests), len(replies)-1)]
 		w.requests = append(w.requests, r.URL.RequestURI()+" "+r.Header.Get("Authorization")+" "+string(body))
 		w.mu.Unlock()
-		for name, values := range reply.header {
-			out.Header()[name] = values
-		}
+		maps.Copy(out.Header(), reply.header)
 		out.WriteHeader(reply.status)
 		_, _ = io.WriteString(out, reply.body)
 	}))
