@@ -47,7 +47,7 @@ func readEntry(comment Comment, agent Agent) entry {
 	if err != nil {
 		return unreadable(comment, agent)
 	}
-	if footer, found := findFooter(lines, comment.Edited && comment.Author.Service); found {
+	if footer, found := findFooter(lines, comment.Edited && (comment.Author.Service || agent.Is(comment.Author.ID))); found {
 		return entry{footer: &footer}
 	}
 	if oversize {
@@ -57,7 +57,7 @@ func readEntry(comment Comment, agent Agent) entry {
 }
 
 // findFooter reads the last line. With anywhere set it looks further up, since
-// text added beneath a service's reply does not undo that reply.
+// text added beneath one of our replies does not undo that reply.
 func findFooter(lines []line, anywhere bool) (Footer, bool) {
 	for _, l := range slices.Backward(lines) {
 		if footer, found := parseFooter(l.text); found && !l.quoted {

@@ -21,6 +21,9 @@ const (
 	Usage
 )
 
+// TryLater is the cure for a passing failure that nobody need act on.
+const TryLater = "a later run will try again"
+
 // Error is a failure with its cure. Cause and Cure are clauses that start in
 // lower case and have no full stop, so that together they make one sentence.
 type Error struct {

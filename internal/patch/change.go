@@ -19,3 +19,12 @@ type Change struct {
 	Content     []byte `json:"content,omitempty"`
 	RenamedFrom string `json:"renamedFrom,omitempty"` // for display only
 }
+
+// Paths returns the path of each change.
+func Paths(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
+}

@@ -67,8 +67,12 @@ func convert(markdown string, options ...goldmark.Option) string {
 // Markdown turns HTML into Markdown for a model to read, so nothing is escaped.
 // Struck-out text stays marked, because it means a withdrawn requirement.
 func Markdown(source string) string {
-	markdown := toMarkdown(source, false)
-	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "\u00a0", " ").Replace(markdown)
+	return Unescape(toMarkdown(source, false))
+}
+
+// Unescape undoes the entities that the server and the converter put into Markdown.
+func Unescape(markdown string) string {
+	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&quot;", `"`, "&amp;", "&", "&nbsp;", " ", "\u00a0", " ").Replace(markdown)
 }
 
 // InertMarkdown returns untrusted Markdown in a form that is safe to hand to

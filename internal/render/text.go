@@ -75,3 +75,16 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprint(n, " ", noun)
 }
+
+var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|~#$]")
+
+// MarkdownText returns text as one line of Markdown that shows exactly that text.
+func MarkdownText(text string) string {
+	escaped := markdownSyntax.ReplaceAllString(OneLine(text), `\$0`)
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(escaped)
+}
+
+// MarkdownLink returns a link to an address that is already escaped as a URL.
+func MarkdownLink(label, address string) string {
+	return "[" + MarkdownText(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(address) + ")"
+}

@@ -29,12 +29,12 @@ func classify(organization *url.URL, resp *http.Response) error {
 			Err:   ErrSignIn,
 		}
 	case status == http.StatusTooManyRequests:
-		return fault.New(fault.Passing, "Azure DevOps is throttling this identity (429)").WithCure("a later run will try again")
+		return fault.New(fault.Passing, "Azure DevOps is throttling this identity (429)").WithCure(fault.TryLater)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
 		if body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes)); bytes.Contains(body, []byte("TF24668")) {
 			return fault.New(fault.Lasting, "the organization is deactivated (TF24668)").WithCure("ask its owner to reactivate it")
 		}
-		return fault.New(fault.Passing, "Azure DevOps answered %s", resp.Status).WithCure("a later run will try again")
+		return fault.New(fault.Passing, "Azure DevOps answered %s", resp.Status).WithCure(fault.TryLater)
 	case isPage(resp) && (status < http.StatusMultipleChoices || status >= http.StatusBadRequest):
 		return fault.New(fault.Lasting, "%s answered with a web page (%s) instead of Azure DevOps data", organization.Redacted(), resp.Status).
 			WithCure("check that ADO_ORG_URL is the organization's address and that no proxy asks for a sign-in")

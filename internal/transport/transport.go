@@ -9,6 +9,7 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -24,7 +25,7 @@ import (
 
 const (
 	// defaultSilence exceeds the 30 s by which the service may delay a throttled request.
-	defaultSilence    = 60 * time.Second
+	defaultSilence    = 45 * time.Second
 	defaultRetryDelay = 250 * time.Millisecond
 	maxAttempts       = 4
 	// maxPause is the longest Retry-After worth waiting for; a later run takes over beyond it.
@@ -87,7 +88,7 @@ func (t *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp, status, err := t.send(req, attempt)
 		replayable := req.Body == nil || req.Body == http.NoBody || req.GetBody != nil
 		safe := !write || status == http.StatusTooManyRequests
-		if !fault.Is(err, fault.Passing) || !safe || !replayable || attempt == maxAttempts {
+		if !fault.Is(err, fault.Passing) || errors.Is(err, errSilent) || !safe || !replayable || attempt == maxAttempts {
 			return resp, err
 		}
 		if Sleep(req.Context(), delays.NextBackOff()) != nil {
@@ -152,7 +153,7 @@ func (t *roundTripper) awaitTurn(ctx context.Context) error {
 	t.mu.Unlock()
 	if pause > maxPause {
 		return fault.New(fault.Passing, "Azure DevOps is throttling this identity for another %s", pause.Round(time.Second)).
-			WithCure("a later run will try again")
+			WithCure(fault.TryLater)
 	}
 	return Sleep(ctx, pause)
 }

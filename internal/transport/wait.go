@@ -41,6 +41,9 @@ func Sleep(ctx context.Context, pause time.Duration) error {
 	}
 }
 
+// errSilent is not tried again, since each attempt would cost the whole wait.
+var errSilent = errors.New("silent")
+
 // silenceWatch ends a request whose server stops sending. Unlike a total
 // timeout it lets a large fetch take as long as it keeps moving.
 type silenceWatch struct {
@@ -52,7 +55,7 @@ type silenceWatch struct {
 
 func watchSilence(parent context.Context, limit time.Duration) *silenceWatch {
 	ctx, cancel := context.WithCancelCause(parent)
-	timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("silent for %s", limit)) })
+	timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errSilent, limit)) })
 	return &silenceWatch{ctx: ctx, cancel: cancel, timer: timer, limit: limit}
 }
 

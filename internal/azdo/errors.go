@@ -1,0 +1,101 @@
+package azdo
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/microsoft/azure-devops-go-api/azuredevops/v7"
+
+	"devagent/internal/conversation"
+	"devagent/internal/fault"
+	"devagent/internal/render"
+)
+
+// ErrNotFound is in the chain of a read of something that is missing or hidden.
+var ErrNotFound = errors.New("not found")
+
+const maxServerMessage = 400
+
+// refusal is an error reply from the server.
+type refusal struct {
+	status  int
+	typeKey string
+	message string
+}
+
+// refusalIn finds the server's reply in err. The SDK returns it by value or by
+// pointer, depending on the reply's body.
+func refusalIn(err error) refusal {
+	wrapped, found := errors.AsType[azuredevops.WrappedError](err)
+	if pointer, isPointer := errors.AsType[*azuredevops.WrappedError](err); !found && isPointer {
+		wrapped = *pointer
+	}
+	return refusal{status: value(wrapped.StatusCode), typeKey: value(wrapped.TypeKey), message: value(wrapped.Message)}
+}
+
+func (r refusal) has(code string) bool {
+	return r.typeKey == code || strings.Contains(r.message, code)
+}
+
+// explain turns an SDK error into a fault. doing is a verb phrase.
+func (c *Client) explain(doing string, err error) error {
+	if described, ok := errors.AsType[*fault.Error](err); ok {
+		return described
+	}
+	r := refusalIn(err)
+	if r.status == 0 {
+		return fault.New(fault.From(err).Kind, "could not %s: %w", doing, err)
+	}
+	message := render.Shorten(render.OneLine(r.message), maxServerMessage)
+	described := &fault.Error{Cause: "could not " + doing + " (" + strings.TrimRight(message, ".") + ")", Cure: c.cure(r), Err: err}
+	switch {
+	case r.status == http.StatusPreconditionFailed, r.has("WorkItemRevisionMismatchException"), r.has("TF26071"):
+		described.Kind, described.Err = fault.Passing, conversation.ErrConflict
+	case r.has("TF200016"), r.has("TF401019"):
+		described.Kind = fault.Usage
+	case r.status == http.StatusNotFound:
+		described.Err = errors.Join(ErrNotFound, err)
+	}
+	return described
+}
+
+func (c *Client) cure(r refusal) string {
+	grant := func(permission, page string) string {
+		return "give " + c.Me.Name + ` the permission "` + permission + `" under Project settings > ` + page
+	}
+	switch {
+	case r.has("PullRequestContribute"):
+		return grant("Contribute to pull requests", "Repositories > Security")
+	case r.has("TF237111"):
+		return grant("Edit work items in this node", "Project configuration > Areas > Security")
+	case r.has("TF401289"):
+		return grant("Create tag definition", "Permissions")
+	case r.has("TF401243"):
+		return "remove a tag from the work item"
+	case r.has("RuleValidationException"):
+		return "open the work item and fix the field that breaks its process rule"
+	case r.has("TF200016"):
+		return "set ADO_PROJECT to a project that " + c.Me.Name + " can see"
+	case r.has("TF401019"):
+		return "check ADO_REPOSITORY and the names under repositories, and that the pipeline checks the repository out or lists it under uses"
+	case r.status == http.StatusForbidden:
+		return "give " + c.Me.Name + " that permission under Project settings, or the token that scope"
+	case r.status == http.StatusBadRequest && strings.Contains(strings.ToLower(r.message), "attachment"):
+		return "remove old attachments from the work item"
+	}
+	return ""
+}
+
+// explainAddress describes a failure of the very first requests, which is
+// about the address unless the transport knows better.
+func (c *Client) explainAddress(err error) error {
+	if described, ok := errors.AsType[*fault.Error](err); ok {
+		return described
+	}
+	if fault.Is(err, fault.Passing) || refusalIn(err).status == http.StatusForbidden {
+		return c.explain("sign in to "+c.base, err)
+	}
+	return fault.New(fault.Usage, "%s does not answer as an Azure DevOps organization", c.base).
+		WithCure("set ADO_ORG_URL to its address without the project, such as https://dev.azure.com/NAME")
+}

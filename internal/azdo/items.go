@@ -1,0 +1,89 @@
+package azdo
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	wit "github.com/microsoft/azure-devops-go-api/azuredevops/v7/workitemtracking"
+
+	"devagent/internal/render"
+	"devagent/internal/workitem"
+)
+
+// textFields are read on every type of item, because processes are customised.
+var textFields = []struct{ field, name string }{
+	{"System.Description", "Description"},
+	{"Microsoft.VSTS.TCM.ReproSteps", "Repro steps"},
+	{"Microsoft.VSTS.CMMI.Symptom", "Symptom"},
+	{"Microsoft.VSTS.TCM.SystemInfo", "System info"},
+	{"Microsoft.VSTS.CMMI.ProposedFix", "Proposed fix"},
+	{"Microsoft.VSTS.Common.AcceptanceCriteria", "Acceptance criteria"},
+}
+
+// Items reads work items, leaving out those that are missing, hidden or in another project.
+func (c *Client) Items(ctx context.Context, ids []int) ([]workitem.Item, error) {
+	var items []workitem.Item
+	for batch := range slices.Chunk(ids, pageSize) {
+		found, err := c.items.GetWorkItemsBatch(ctx, wit.GetWorkItemsBatchArgs{
+			Project: &c.Project,
+			WorkItemGetRequest: &wit.WorkItemBatchGetRequest{
+				Ids: &batch, Expand: &wit.WorkItemExpandValues.Relations, ErrorPolicy: &wit.WorkItemErrorPolicyValues.Omit,
+			},
+		})
+		if err != nil {
+			return nil, c.explain("read work items", err)
+		}
+		for _, raw := range value(found) {
+			// Ids span the organization, whatever project the route names.
+			if item := plainItem(raw); strings.EqualFold(item.Project, c.Project) {
+				items = append(items, item)
+			}
+		}
+	}
+	return items, nil
+}
+
+func plainItem(raw wit.WorkItem) workitem.Item {
+	fields := value(raw.Fields)
+	item := workitem.Item{
+		ID:       value(raw.Id),
+		Rev:      value(raw.Rev),
+		Project:  text(fields, "System.TeamProject"),
+		Type:     text(fields, "System.WorkItemType"),
+		Title:    text(fields, "System.Title"),
+		State:    text(fields, "System.State"),
+		AreaPath: text(fields, "System.AreaPath"),
+	}
+	item.Changed, _ = time.Parse(time.RFC3339, text(fields, "System.ChangedDate"))
+	for tag := range strings.SplitSeq(text(fields, "System.Tags"), ";") {
+		if tag = strings.TrimSpace(tag); tag != "" {
+			item.Tags = append(item.Tags, tag)
+		}
+	}
+	for _, known := range textFields {
+		if markdown := fieldMarkdown(text(fields, known.field)); markdown != "" {
+			item.Sections = append(item.Sections, workitem.Section{Name: known.name, Text: markdown})
+		}
+	}
+	for _, relation := range value(raw.Relations) {
+		attributes := value(relation.Attributes)
+		item.Links = append(item.Links, workitem.Link{
+			Rel: value(relation.Rel), URL: value(relation.Url), Name: text(attributes, "name"), Comment: text(attributes, "comment"),
+		})
+	}
+	return item
+}
+
+var htmlMarkup = regexp.MustCompile(`(?i)</(a|b|code|div|em|h\d|i|li|p|pre|s|span|strike|strong|table|u)>|<(br|img)\b[^>]*>`)
+
+// fieldMarkdown takes a field in either format, since the SDK drops the part of
+// the reply that says which it is.
+func fieldMarkdown(field string) string {
+	if htmlMarkup.MatchString(field) {
+		return render.Markdown(field)
+	}
+	return strings.TrimSpace(render.Unescape(field))
+}

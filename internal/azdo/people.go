@@ -1,0 +1,146 @@
+package azdo
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/microsoft/azure-devops-go-api/azuredevops/v7/core"
+	"github.com/microsoft/azure-devops-go-api/azuredevops/v7/identity"
+	"github.com/microsoft/azure-devops-go-api/azuredevops/v7/webapi"
+
+	"devagent/internal/fault"
+)
+
+// People is a resolved list of addresses, teams and groups.
+type People struct {
+	IDs     map[string]bool
+	Unknown []string // entries that name nobody
+	// Hidden says why the list may be incomplete. Those found are still on it.
+	Hidden error
+}
+
+// People resolves entries to identity ids. No entries means the members of the
+// project's teams. It fails only on a fault that may pass.
+func (c *Client) People(ctx context.Context, entries []string) (People, error) {
+	r := resolver{client: c, People: People{IDs: map[string]bool{}}}
+	if len(entries) == 0 {
+		for _, team := range r.teams(ctx) {
+			r.addTeam(ctx, team)
+		}
+	}
+	for _, entry := range entries {
+		r.addEntry(ctx, entry)
+	}
+	if len(r.IDs) == 0 && len(r.Unknown) == 0 {
+		r.note(errors.New("the server shows no members"))
+	}
+	return r.People, r.passing
+}
+
+type resolver struct {
+	People
+	client  *Client
+	passing error
+}
+
+func (r *resolver) note(err error) {
+	if err == nil {
+		return
+	}
+	described := fault.From(r.client.explain("read who is on the project's teams and groups", err))
+	if described.Kind == fault.Passing {
+		r.passing = described
+	} else if r.Hidden == nil {
+		r.Hidden = described.WithCure(`give %s the permission "View project-level information" under Project settings > Permissions, `+
+			`or list people's addresses or ids under people in .devagent.yml`, r.client.Me.Name)
+	}
+}
+
+func (r *resolver) teams(ctx context.Context) []core.WebApiTeam {
+	teams, err := everyPage(0, func(top, skip *int) (*[]core.WebApiTeam, error) {
+		return r.client.core.GetTeams(ctx, core.GetTeamsArgs{ProjectId: &r.client.projectID, Top: top, Skip: skip})
+	})
+	r.note(err)
+	return teams
+}
+
+func (r *resolver) addEntry(ctx context.Context, entry string) {
+	if id, err := uuid.Parse(entry); err == nil {
+		r.IDs[id.String()] = true
+		found, err := r.client.identities.ReadIdentities(ctx, identity.ReadIdentitiesArgs{IdentityIds: &entry})
+		if r.note(err); slices.ContainsFunc(value(found), func(who identity.Identity) bool { return value(who.IsContainer) }) {
+			r.addGroup(ctx, entry)
+		}
+		return
+	}
+	name := entry
+	if prefix := "[" + r.client.Project + `]\`; len(entry) > len(prefix) && strings.EqualFold(entry[:len(prefix)], prefix) {
+		name = entry[len(prefix):]
+	}
+	// An address or a Windows account names a person, and neither is a team's name.
+	searches := []string{name}
+	if !strings.ContainsAny(name, `@\`) {
+		for _, team := range r.teams(ctx) {
+			if strings.EqualFold(value(team.Name), name) {
+				r.addTeam(ctx, team)
+				return
+			}
+		}
+		// Other projects have groups of the same name, so this project's comes first.
+		searches = []string{"[" + r.client.Project + `]\` + name, name}
+	}
+	if !slices.ContainsFunc(searches, func(search string) bool { return r.addNamed(ctx, search) }) {
+		r.Unknown = append(r.Unknown, entry)
+	}
+}
+
+// addNamed adds the person with that sign-in, or the one group of that name.
+// People choose their own display names, so those never count.
+func (r *resolver) addNamed(ctx context.Context, name string) bool {
+	found, err := r.client.identities.ReadIdentities(ctx, identity.ReadIdentitiesArgs{SearchFilter: new("General"), FilterValue: &name})
+	r.note(err)
+	var groups []string
+	for _, who := range value(found) {
+		account := property(who, "Account")
+		switch {
+		case value(who.IsContainer):
+			groups = append(groups, value(who.Id).String())
+		case strings.EqualFold(account, name), strings.EqualFold(property(who, "Domain")+`\`+account, name):
+			r.IDs[value(who.Id).String()] = true
+			return true
+		}
+	}
+	if len(groups) == 1 {
+		r.addGroup(ctx, groups[0])
+	}
+	return len(groups) == 1
+}
+
+func (r *resolver) addTeam(ctx context.Context, team core.WebApiTeam) {
+	members, err := everyPage(0, func(top, skip *int) (*[]webapi.TeamMember, error) {
+		return r.client.core.GetTeamMembersWithExtendedProperties(ctx, core.GetTeamMembersWithExtendedPropertiesArgs{
+			ProjectId: &r.client.projectID, TeamId: new(value(team.Id).String()), Top: top, Skip: skip,
+		})
+	})
+	r.note(err)
+	for _, member := range members {
+		if who := value(member.Identity); value(who.IsContainer) {
+			r.addGroup(ctx, value(who.Id))
+		} else {
+			r.IDs[refPerson(who).ID] = true
+		}
+	}
+}
+
+func (r *resolver) addGroup(ctx context.Context, id string) {
+	found, err := r.client.identities.ReadIdentities(ctx, identity.ReadIdentitiesArgs{IdentityIds: &id, QueryMembership: &identity.QueryMembershipValues.Expanded})
+	r.note(err)
+	for _, group := range value(found) {
+		for _, member := range value(group.MemberIds) {
+			r.IDs[member.String()] = true
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package azdo
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/microsoft/azure-devops-go-api/azuredevops/v7/git"
+
+	"devagent/internal/fault"
+)
+
+const headsPrefix = "refs/heads/"
+
+// Repository is a git repository of the project.
+type Repository struct {
+	Name          string
+	Project       string
+	DefaultBranch string // without refs/heads/; empty while the repository is
+	RemoteURL     string
+	WebURL        string
+
+	client *Client
+	id     string
+}
+
+// Repository finds a repository by name or id.
+func (c *Client) Repository(ctx context.Context, name string) (*Repository, error) {
+	found, err := c.git.GetRepository(ctx, git.GetRepositoryArgs{Project: &c.Project, RepositoryId: &name})
+	if err != nil {
+		return nil, c.explain("open the repository "+name, err)
+	}
+	if value(found.IsDisabled) {
+		return nil, fault.New(fault.Lasting, "the repository %s is disabled", name).WithCure("enable it under Project settings > Repositories")
+	}
+	return &Repository{
+		Name:          value(found.Name),
+		Project:       value(value(found.Project).Name),
+		DefaultBranch: strings.TrimPrefix(value(found.DefaultBranch), headsPrefix),
+		RemoteURL:     value(found.RemoteUrl),
+		WebURL:        value(found.WebUrl),
+		client:        c,
+		id:            value(found.Id).String(),
+	}, nil
+}
+
+// ReadFile returns up to limit bytes of a file at a commit. The error for a
+// missing file holds [ErrNotFound].
+func (r *Repository) ReadFile(ctx context.Context, commit, path string, limit int64) ([]byte, error) {
+	content, err := r.client.git.GetItemContent(ctx, git.GetItemContentArgs{
+		Project: &r.Project, RepositoryId: &r.id, Path: new("/" + path),
+		VersionDescriptor: &git.GitVersionDescriptor{Version: &commit, VersionType: &git.GitVersionTypeValues.Commit},
+	})
+	if err != nil {
+		return nil, r.client.explain("read "+path, err)
+	}
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(content, limit))
+}

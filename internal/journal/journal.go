@@ -1,0 +1,143 @@
+// Package journal records what a pass did and why.
+//
+// Each step is one line of journal.jsonl, written as it happens, so the file is
+// whole up to the moment of a kill. The journal explains a run and never
+// decides anything: no run reads it.
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"devagent/internal/fault"
+	"devagent/internal/redact"
+	"devagent/internal/render"
+)
+
+const (
+	// Version is the format of the lines that this release writes.
+	Version = 1
+
+	linesFile   = "journal.jsonl"
+	summaryFile = "summary.md"
+)
+
+// Level says how much attention an entry needs.
+type Level string
+
+// The levels. Detail is kept out of the console.
+const (
+	Detail  Level = "detail"
+	Info    Level = "info"
+	Warning Level = "warning"
+	Error   Level = "error"
+)
+
+// Entry is one step.
+type Entry struct {
+	Level   Level          `json:"level"`
+	Item    int            `json:"item,omitempty"`
+	Step    string         `json:"step"`
+	Message string         `json:"message"`
+	Facts   map[string]any `json:"facts,omitempty"`
+}
+
+// Options configure a journal.
+type Options struct {
+	Dir      string // empty keeps no files
+	Run      string // tells apart the runs that share a folder
+	Console  io.Writer
+	Redactor *redact.Redactor
+	Now      func() time.Time
+}
+
+// Journal is safe for concurrent use.
+type Journal struct {
+	options Options
+
+	mu   sync.Mutex
+	file *os.File
+	err  error // the first failure to write
+}
+
+// Open starts a journal, adding to the lines that the folder already holds.
+func Open(options Options) (*Journal, error) {
+	j := &Journal{options: options}
+	if options.Dir == "" {
+		return j, nil
+	}
+	err := os.MkdirAll(options.Dir, 0o750)
+	if err == nil {
+		j.file, err = os.OpenFile(filepath.Join(options.Dir, linesFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
+	}
+	if err != nil {
+		return nil, unwritable(fault.Usage, err)
+	}
+	return j, nil
+}
+
+func unwritable(kind fault.Kind, err error) error {
+	return fault.New(kind, "the journal cannot be written (%w)", err).WithCure("pass --journal a folder that can be")
+}
+
+// Record writes one step. A failure to write stops no work; [Journal.Close] reports it.
+func (j *Journal) Record(entry Entry) {
+	entry.Message = j.options.Redactor.Text(entry.Message)
+	facts := make(map[string]any, len(entry.Facts))
+	for key, fact := range entry.Facts {
+		if text, isText := fact.(string); isText {
+			fact = j.options.Redactor.Text(text)
+		}
+		facts[key] = fact
+	}
+	entry.Facts = facts
+
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if entry.Level != Detail {
+		fmt.Fprintln(j.options.Console, entry.consoleLine())
+	}
+	if j.file == nil || j.err != nil {
+		return
+	}
+	encoder := json.NewEncoder(j.file)
+	encoder.SetEscapeHTML(false)
+	j.err = encoder.Encode(struct {
+		Version int       `json:"v"`
+		Time    time.Time `json:"time"`
+		Run     string    `json:"run"`
+		Entry
+	}{Version, j.options.Now().UTC(), j.options.Run, entry})
+}
+
+func (e Entry) consoleLine() string {
+	line := render.OneLine(e.Message)
+	if e.Level != Info {
+		line = string(e.Level) + ": " + line
+	}
+	if e.Item != 0 {
+		line = fmt.Sprintf("#%d %s", e.Item, line)
+	}
+	return line
+}
+
+// Close writes the summary and closes the journal.
+func (j *Journal) Close(summary Summary) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.file == nil {
+		return nil
+	}
+	markdown := summary.markdown(j.options.Redactor)
+	err := errors.Join(j.err, j.file.Close(), os.WriteFile(filepath.Join(j.options.Dir, summaryFile), []byte(markdown), 0o640))
+	if err != nil {
+		return unwritable(fault.Lasting, err)
+	}
+	return nil
+}

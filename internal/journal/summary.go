@@ -1,0 +1,36 @@
+package journal
+
+import (
+	"fmt"
+	"strings"
+
+	"devagent/internal/redact"
+	"devagent/internal/render"
+)
+
+// Summary is a pass at a glance.
+type Summary struct {
+	Headline string
+	Rows     []Row
+}
+
+// Row is one thing that happened to one item.
+type Row struct {
+	Item    int
+	URL     string
+	Title   string
+	Outcome string
+}
+
+func (s Summary) markdown(redactor *redact.Redactor) string {
+	text := func(raw string) string { return render.MarkdownText(redactor.Text(raw)) }
+	var out strings.Builder
+	fmt.Fprintf(&out, "# devagent\n\n%s\n", text(s.Headline))
+	if len(s.Rows) > 0 {
+		out.WriteString("\n| Item | Title | Outcome |\n| --- | --- | --- |\n")
+	}
+	for _, row := range s.Rows {
+		fmt.Fprintf(&out, "| %s | %s | %s |\n", render.MarkdownLink(fmt.Sprint(row.Item), row.URL), text(row.Title), text(row.Outcome))
+	}
+	return out.String()
+}

@@ -1,0 +1,112 @@
+package reply
+
+import (
+	"devagent/internal/conversation"
+	"devagent/internal/proposal"
+)
+
+// Answer is a model's answer to a question.
+type Answer struct {
+	Text string // Markdown
+	Audit
+}
+
+// Questions are what a model must know before it can propose.
+type Questions struct {
+	Questions []string
+	Audit
+}
+
+// Choice asks for a repository or a branch.
+type Choice struct {
+	Key     string // "repo" or "branch", as typed before the colon
+	Unknown string // the name that was given, if any
+	Options []string
+}
+
+// Accepted reports a proposal that landed.
+type Accepted struct {
+	Proposal    proposal.Proposal
+	Digest      string
+	Branch      string
+	PullRequest int
+	URL         string
+	Closed      string // the pull request's status, if it is no longer active
+	Overlapping []string
+}
+
+// Withdrawn reports an accept that a decline overtook.
+type Withdrawn struct{ Number int }
+
+// Refusal says why a command had no effect.
+type Refusal struct {
+	Reason string // Markdown
+}
+
+// Unsound refuses a proposal that failed its checks.
+type Unsound struct {
+	Number int
+	Reason string // a clause
+}
+
+// Denied answers people who may not give their commands.
+type Denied struct {
+	Setting string // that lists who may
+}
+
+// Failure reports a fault that trying again did not or would not cure.
+type Failure struct {
+	Cause, Cure string
+	Attempts    int // set if the task was given up after several
+	Steps       []proposal.Step
+	RunURL      string
+}
+
+// Help lists the commands.
+type Help struct {
+	Repositories []string
+}
+
+// Status says where the conversation stands.
+type Status struct {
+	State           conversation.State
+	Latest          *conversation.Posted
+	Held            int
+	NothingToResume bool
+}
+
+func kind(k conversation.Kind) conversation.Footer { return conversation.Footer{Kind: k} }
+
+func (Answer) shape() (string, conversation.Footer) { return "answer", kind(conversation.KindAnswer) }
+
+func (Questions) shape() (string, conversation.Footer) {
+	return "questions", kind(conversation.KindQuestion)
+}
+
+func (Choice) shape() (string, conversation.Footer) { return "choice", kind(conversation.KindChoice) }
+
+func (a Accepted) shape() (string, conversation.Footer) {
+	return "accepted", conversation.Footer{Kind: conversation.KindAccepted, Number: a.Proposal.Number, PullRequest: a.PullRequest}
+}
+
+func (w Withdrawn) shape() (string, conversation.Footer) {
+	return "withdrawn", conversation.Footer{Kind: conversation.KindWithdrawn, Number: w.Number}
+}
+
+func (Refusal) shape() (string, conversation.Footer) {
+	return "refusal", kind(conversation.KindRefusal)
+}
+
+func (Unsound) shape() (string, conversation.Footer) {
+	return "unsound", kind(conversation.KindRefusal)
+}
+
+func (Denied) shape() (string, conversation.Footer) { return "denied", kind(conversation.KindDenied) }
+
+func (Failure) shape() (string, conversation.Footer) {
+	return "failure", kind(conversation.KindFailure)
+}
+
+func (Help) shape() (string, conversation.Footer) { return "help", kind(conversation.KindInfo) }
+
+func (Status) shape() (string, conversation.Footer) { return "status", kind(conversation.KindInfo) }

@@ -1,0 +1,79 @@
+// Package reply writes our comments, in the HTML that every server takes.
+//
+// The words are in the templates directory. Everything that people, files or
+// models wrote passes html/template or render.Prose, and so stays text.
+package reply
+
+import (
+	"embed"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"devagent/internal/conversation"
+	"devagent/internal/proposal"
+	"devagent/internal/render"
+	"devagent/internal/workitem"
+)
+
+//go:embed templates/*.html
+var files embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"prose":    func(markdown string) template.HTML { return template.HTML(render.Prose(markdown)) },
+	"line":     render.OneLine,
+	"short":    proposal.Short,
+	"count":    render.Count,
+	"sentence": sentence,
+}).ParseFS(files, "templates/*.html"))
+
+// Body is the part of a reply between the mentions and the footer.
+type Body interface {
+	// shape returns the body's template, and the footer without its answers.
+	shape() (string, conversation.Footer)
+}
+
+// Kind returns the kind that the body's footer will name.
+func Kind(body Body) conversation.Kind {
+	_, footer := body.shape()
+	return footer.Kind
+}
+
+// page is what a template sees.
+type page struct {
+	conversation.Agent
+	To         []workitem.Person
+	SaidAccept bool
+	Body       Body
+}
+
+// Compose returns the comment that answers the task.
+func Compose(agent conversation.Agent, task conversation.Task, body Body) (string, error) {
+	name, footer := body.shape()
+	footer.Answers = task.CommandIDs()
+	data := page{Agent: agent, Body: body}
+	for _, command := range task.Commands {
+		data.SaidAccept = data.SaidAccept || command.SaidAccept
+		if !slices.ContainsFunc(data.To, func(p workitem.Person) bool { return p.ID == command.Author.ID }) {
+			data.To = append(data.To, command.Author)
+		}
+	}
+	var out strings.Builder
+	if err := templates.ExecuteTemplate(&out, name+".html", data); err != nil {
+		return "", fmt.Errorf("write the %s reply: %w", name, err)
+	}
+	if err := templates.ExecuteTemplate(&out, "footer", footer.String()); err != nil {
+		return "", fmt.Errorf("write the footer: %w", err)
+	}
+	return out.String(), nil
+}
+
+// sentence gives a clause its capital and full stop.
+func sentence(clause string) string {
+	clause = strings.TrimRight(render.OneLine(clause), ".")
+	if clause != "" && clause[0] >= 'a' && clause[0] <= 'z' && !strings.HasPrefix(clause, "devagent") && !strings.HasPrefix(clause, "http") {
+		clause = strings.ToUpper(clause[:1]) + clause[1:]
+	}
+	return clause + "."
+}
