@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"devagent/internal/fault"
 )
@@ -62,18 +63,27 @@ func (p *Policy) readModels(v value) error {
 		return err
 	}
 	for _, e := range entries {
-		if isModelKey(e) {
-			return e.key.fail("move it beneath an entry, as in "+v.path+".default."+e.name, "%s is a key of one model", e.key.path)
-		}
-		if err := p.readModel(e); err != nil {
+		if err := cmp.Or(checkEntryName(e), p.readModel(e)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func isModelKey(e entry) bool {
-	return !e.value.isMapping() && (slices.Contains(names(new(declaredModel).keys()), e.name) || secretKey.MatchString(e.name))
+// checkEntryName catches a model's keys written directly under models.
+func checkEntryName(e entry) error {
+	switch {
+	case e.name == "" || strings.ContainsFunc(e.name, unicode.IsControl):
+		return e.key.fail("use a word, such as default", "%s cannot be the name of a model's entry", quote(e.name))
+	case e.value.isMapping():
+		return nil
+	case secretKey.MatchString(e.name):
+		return secretInFile(e)
+	case slices.Contains(names(new(declaredModel).keys()), e.name):
+		return e.key.fail("move it beneath an entry, as in models.default."+e.name, "%s is a key of one model", e.key.path)
+	default:
+		return nil
+	}
 }
 
 func (p *Policy) readModel(e entry) error {

@@ -16,14 +16,18 @@ func unknownKey(e entry, valid []key) error {
 	suggestion := strings.TrimSuffix(e.key.path, e.name) + sibling
 	if distance > 1 {
 		if secretKey.MatchString(e.name) {
-			return e.key.fail("remove it, revoke it if it was committed, and set "+envToken+", or "+envModelKey+" or the variable that keyEnv names",
-				"%s would put a secret in the repository", quote(e.key.path))
+			return secretInFile(e)
 		}
 		if elsewhere := pathEndingIn(e); elsewhere != "" {
 			suggestion = elsewhere
 		}
 	}
 	return e.key.fail("the nearest valid key is "+suggestion, "unknown key %s", quote(e.key.path))
+}
+
+func secretInFile(e entry) error {
+	return e.key.fail("remove it, revoke it if it was committed, and set "+envToken+", or "+envModelKey+" or the variable that keyEnv names",
+		"%s would put a secret in the repository", quote(e.key.path))
 }
 
 // pathEndingIn finds the entry's key elsewhere in the table, the shallowest first.

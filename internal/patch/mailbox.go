@@ -48,7 +48,7 @@ var (
 func (h Header) write(out *bytes.Buffer) {
 	subject, body, _ := strings.Cut(strings.TrimSpace(printable(h.Message, "\n\t", "")), "\n")
 	// Git finds the address by its punctuation, and refuses a commit without an author.
-	const punctuation = `<>"()\`
+	const punctuation = `<>"\`
 	name := cmp.Or(strings.Trim(printable(h.AuthorName, "", punctuation+"@"), " .,:;'"), "unknown")
 	address := cmp.Or(printable(h.AuthorEmail, "", punctuation+" "), "unknown@invalid")
 
