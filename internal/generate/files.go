@@ -45,7 +45,7 @@ func (s screen) pathFailure(name string, err error) finding {
 	case !fs.ValidPath(name):
 		return s.failure(name, "outside the repository", "")
 	case errors.Is(err, fs.ErrNotExist):
-		return s.failure(name, notFound, "")
+		return s.failure(name, notFound, "not found; a path starts at the repository's root, without its name, and letter case counts")
 	}
 	return s.failure(name, "could not be read", err.Error())
 }

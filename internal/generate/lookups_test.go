@@ -30,7 +30,7 @@ func TestLookups(t *testing.T) {
 		{lines("README.md", 5, 6), "README.md: has only 1 line", "has only 1 line"},
 		{read("wide.txt"), "wide.txt: lines 1-1 of 1", "only its start"},
 		{read("huge.txt"), "huge.txt: larger than 4 MiB", "4 MiB"},
-		{read("absent"), "absent: not found", "not found"},
+		{read("shop/README.md"), "shop/README.md: not found", "without its name"},
 		{read("private/greet.py"), "private/greet.py: not found", "not found"},
 		{read("src/../private/greet.py"), "private/greet.py: not found", "not found"},
 		{read("../outside"), "../outside: outside the repository", "outside"},
