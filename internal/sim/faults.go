@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Always, as a Fault's Times, keeps it in force until ClearFaults.
+// Always is the value of Times that keeps a fault in force until ClearFaults.
 const Always = -1
 
 // Fault makes something go wrong for the requests that match it. Empty

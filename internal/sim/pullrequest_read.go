@@ -68,9 +68,11 @@ func (s *Server) getPullRequestByID(c *call) (any, error) {
 	return s.onPullRequest(s.getPullRequest)(c)
 }
 
-// commitsJSON still answers after the source branch has gone.
+// commitsJSON lists the latest iteration, so it still answers after the source
+// branch has gone or the target has caught up.
 func (s *Server) commitsJSON(c *call, pr *pullRequest) ([]object, error) {
-	commits, err := pr.repo.Log(pr.targetCommit, pr.sourceCommit())
+	latest := pr.iterations[len(pr.iterations)-1]
+	commits, err := pr.repo.Log(latest.target, latest.source)
 	signature := func(by bare.Signature) object {
 		return object{"name": by.Name, "email": by.Email, "date": by.When.UTC()}
 	}

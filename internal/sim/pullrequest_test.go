@@ -101,6 +101,14 @@ func TestCompletingMerges(t *testing.T) {
 	}
 }
 
+func TestCommitsOutliveAMergeByHand(t *testing.T) {
+	t.Parallel()
+	w, source := startWithCode(t, sim.Switches{})
+	w.propose(nil).has()
+	source.git("push", w.CloneURL, "feature:develop", ":feature")
+	w.get(pull+"/commits").has("value/*/commitId", []string{source.git("rev-parse", "feature")})
+}
+
 func TestAConflictStaysActive(t *testing.T) {
 	t.Parallel()
 	w, source := startWithCode(t, sim.Switches{})

@@ -24,8 +24,11 @@ func TestKindsOfSource(t *testing.T) {
 	nameless := emptyCheckout(t)
 	nameless.git("fetch", address)
 	nameless.git("switch", "--detach", tip)
+	linked := filepath.Join(t.TempDir(), "linked")
+	origin.git("worktree", "add", "-b", "side", linked)
 
 	for path, branch := range map[string]string{
+		linked:                          "side",
 		clone(t, "--bare", address).dir: "release/#12-機能", agent.dir: "release/#12-機能", nameless.dir: "main",
 	} {
 		w := start(t, sim.Switches{}, sim.Source{Path: path, Name: repoName})
