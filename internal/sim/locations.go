@@ -59,6 +59,9 @@ func (s *Server) workItemLocations() []location {
 		all: methods{get: with(s.listWorkItems, "ids", "fields", "asOf", "$expand", "errorPolicy")},
 		one: methods{get: with(s.getWorkItem, "fields", "asOf", "$expand"), patch: with(s.updateWorkItem, writeParameters...)},
 	}, {
+		id: "6570bf97-d02c-4a91-8d93-3abe9895b1a9", template: "{project}/_apis/wit/workItems/{id}/updates/{updateNumber}", version: 4,
+		all: methods{get: with(s.listUpdates, "$top", "$skip")},
+	}, {
 		id: "908509b6-4248-4475-a1cd-829139ba419f", template: "{project}/_apis/wit/workItemsBatch", version: 1,
 		all: methods{post: with(s.getWorkItemsBatch)},
 	}, {

@@ -73,3 +73,15 @@ func TestRemovingSeveralRelations(t *testing.T) {
 		w.patch(three(), remove("/relations/1"), remove("/relations/0")).has("relations/*/url", "[x:c]")
 	})
 }
+
+func TestUpdatesSayWhoChangedARelation(t *testing.T) {
+	t.Parallel()
+	w := start(t, sim.Switches{})
+	item := w.newTask()
+	w.patch(item, hyperlink("a"), add("/fields/System.Title", "Renamed")).has("rev", 2)
+	w.patch(item, remove("/relations/0")).has("rev", 3)
+	author := w.get(item).at("fields/System.ChangedBy/id")
+	w.get(item+"/updates?$skip=1&$top=1").has("count", 1, "value/0/rev", 2, "value/0/revisedBy/id", author,
+		"value/0/relations/added/0/url", "x:a", "value/0/fields/System.Title/newValue", "Renamed", "value/0/fields/System.State", absent)
+	w.get(item+"/updates").has("count", 3, "value/2/relations/removed/0/url", "x:a")
+}
