@@ -12,8 +12,12 @@ import (
 	"devagent/internal/render"
 )
 
-// ErrNotFound is in the chain of a read of something that is missing or hidden.
-var ErrNotFound = errors.New("not found")
+var (
+	// ErrNotFound is in the chain of a read of something that is missing or hidden.
+	ErrNotFound = errors.New("not found")
+	// ErrNoFile is in the chain of a read of a path that a commit lacks.
+	ErrNoFile = errors.New("no such file")
+)
 
 const maxServerMessage = 400
 
@@ -54,6 +58,8 @@ func (c *Client) explain(doing string, err error) error {
 		described.Kind, described.Err = fault.Passing, conversation.ErrConflict
 	case r.has("TF200016"), r.has("TF401019"):
 		described.Kind = fault.Usage
+	case r.has("TF401174"):
+		described.Err = ErrNoFile
 	case r.status == http.StatusNotFound:
 		described.Err = errors.Join(ErrNotFound, err)
 	}

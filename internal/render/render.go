@@ -21,9 +21,13 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
+// standIn is a noncharacter, which holds another's place while text passes the converter.
+const standIn = "\uFDD0"
+
 var (
-	headingStart = regexp.MustCompile(`<h[1-6]>`)
-	headingEnd   = regexp.MustCompile(`</h[1-6]>`)
+	codeOrBracket = regexp.MustCompile(`(?s)<code\b.*?</code>|\[`)
+	headingStart  = regexp.MustCompile(`<h[1-6]>`)
+	headingEnd    = regexp.MustCompile(`</h[1-6]>`)
 )
 
 // Prose renders untrusted Markdown as HTML. The parser knows no raw HTML, links
@@ -43,7 +47,7 @@ func Prose(markdown string) string {
 			util.Prioritized(parser.NewEmphasisParser(), 500),
 		),
 	)
-	rendered := convert(markdown, goldmark.WithParser(restricted), goldmark.WithExtensions(extension.Table),
+	rendered := convert(strings.ReplaceAll(markdown, "\r\n", "\n"), goldmark.WithParser(restricted), goldmark.WithExtensions(extension.Table),
 		goldmark.WithRendererOptions(goldmarkhtml.WithHardWraps()))
 	// Headings belong to the reply around the text. Entities are decoded by now, so this is where to look for hidden characters.
 	return Visible(headingEnd.ReplaceAllString(headingStart.ReplaceAllString(rendered, "<p><b>"), "</b></p>"))
@@ -67,7 +71,9 @@ func convert(markdown string, options ...goldmark.Option) string {
 // Markdown turns HTML into Markdown for a model to read, so nothing is escaped.
 // Struck-out text stays marked, because it means a withdrawn requirement.
 func Markdown(source string) string {
-	return Unescape(toMarkdown(source, false))
+	// The converter writes < as &lt; but & as &, so an ampersand that was typed is set aside meanwhile.
+	markdown := toMarkdown(strings.NewReplacer("&amp;", standIn, "&nbsp;", " ").Replace(source), false)
+	return strings.ReplaceAll(Unescape(markdown), standIn, "&")
 }
 
 // Unescape undoes the entities that the server and the converter put into Markdown.
@@ -78,8 +84,14 @@ func Unescape(markdown string) string {
 // InertMarkdown returns untrusted Markdown in a form that is safe to hand to
 // the server's own renderer, as in a pull request's description.
 func InertMarkdown(markdown string) string {
-	inert := toMarkdown(Prose(markdown), true)
-	return Unreferenced(strings.ReplaceAll(inert, "![", `!\[`))
+	// The converter leaves some brackets that could still make a link, so those outside code are escaped here.
+	source := codeOrBracket.ReplaceAllStringFunc(Prose(markdown), func(match string) string {
+		if match == "[" {
+			return standIn
+		}
+		return match
+	})
+	return Unreferenced(strings.ReplaceAll(toMarkdown(source, true), standIn, `\[`))
 }
 
 func toMarkdown(source string, escape bool) string {

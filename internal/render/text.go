@@ -28,7 +28,7 @@ func OneLine(text string) string {
 }
 
 var (
-	itemReference = regexp.MustCompile(`(&#\d+;)|#(\d)`)
+	itemReference = regexp.MustCompile(`#(\d)`)
 	buildSkipper  = regexp.MustCompile(`(?i)\[((?:skip[ -]\w+|\w+[ -]skip))\]|\*\*\*(NO_CI)\*\*\*|(skip-checks):`)
 )
 
@@ -36,12 +36,7 @@ var (
 // message or a pull request: "fixes #1" would close an item, "@<id>" would
 // mention someone and "[skip ci]" would silence a build.
 func Unreferenced(text string) string {
-	text = itemReference.ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, "&") {
-			return match
-		}
-		return "＃" + match[1:]
-	})
+	text = itemReference.ReplaceAllString(text, "＃$1")
 	return strings.NewReplacer("@<", "@ <", "@&lt;", "@ &lt;").Replace(buildSkipper.ReplaceAllString(text, "($1$2$3)"))
 }
 

@@ -1,0 +1,81 @@
+package proposal
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"devagent/internal/seeded"
+)
+
+func TestMain(m *testing.M) { seeded.Main(m, "500") }
+
+func golden(t *testing.T) []byte {
+	t.Helper()
+	data, err := os.ReadFile("../../testdata/formats/proposal-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	data := golden(t)
+	verified, err := Verify(data, Digest(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := string(verified.Proposal().Changes[0].Content); got != "echo hi\r\n" {
+		t.Errorf("content %q", got)
+	}
+	if again, err := verified.Proposal().Encode(); err != nil || !bytes.Equal(again, data) {
+		t.Errorf("%v; written again as\n%s", err, again)
+	}
+}
+
+func TestVerifyRefuses(t *testing.T) {
+	data := golden(t)
+	if _, err := Verify(bytes.Replace(data, []byte("main"), []byte("prod"), 1), Digest(data)); err == nil || !strings.Contains(err.Error(), "digest") {
+		t.Errorf("changed bytes: %v", err)
+	}
+	for text, want := range map[string]string{
+		`{"version": 2, "changes": "another shape"}`: "format 2",
+		`{"version": 1}`: "incomplete",
+		`<html>`:         "not a proposal",
+	} {
+		if _, err := Verify([]byte(text), Digest([]byte(text))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestBranchName(t *testing.T) {
+	for title, want := range map[string]string{
+		"Crème brûlée: İzmir!": "devagent/7-creme-brulee-izmir",
+		"日本語のタイトル":             "devagent/7-change",
+		"🎉🎉":                   "devagent/7-change",
+		"!!!":                  "devagent/7-change",
+		"fix: a..b.lock " + strings.Repeat("x", 240): "devagent/7-fix-a-b-lock",
+	} {
+		if got := BranchName(7, title); got != want {
+			t.Errorf("%s: got %s, want %s", title, got, want)
+		}
+	}
+	valid := regexp.MustCompile(`^devagent/7(-[a-z0-9]+)+$`)
+	rapid.Check(t, func(t *rapid.T) {
+		if name := BranchName(7, rapid.String().Draw(t, "title")); !valid.MatchString(name) || len(name) > 60 {
+			t.Fatal(name)
+		}
+	})
+}
+
+func TestAMessageCannotActOnTheServer(t *testing.T) {
+	got := Message(Title("", "Fixes #12\n[skip ci]"), "Fixed AB#3 for @<id>.\r\n***NO_CI***\x00", 7)
+	if want := "Fixes ＃12 (skip ci)\n\nFixed AB＃3 for @ <id>.\n(NO_CI)⟨U+0000⟩\n\nWork-item: 7\n"; got != want {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+}

@@ -1,0 +1,39 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+var (
+	spaces     = regexp.MustCompile(`\s+`)
+	blankLines = regexp.MustCompile(`\n(?: *\n){2,}`)
+)
+
+// PlainText lays out one of our own comments for a terminal.
+func PlainText(source string) string {
+	before := map[string]string{"br": "\n", "li": "- "}
+	after := map[string]string{"p": "\n\n", "pre": "\n", "ul": "\n", "ol": "\n", "div": "\n", "li": "\n", "summary": "\n"}
+	var out strings.Builder
+	preformatted := false
+	for tokens := html.NewTokenizer(strings.NewReader(source)); tokens.Next() != html.ErrorToken; {
+		token := tokens.Token()
+		switch {
+		case token.Type == html.TextToken && preformatted:
+			out.WriteString(token.Data)
+		case token.Type == html.TextToken && (out.Len() == 0 || strings.HasSuffix(out.String(), "\n")):
+			out.WriteString(strings.TrimLeft(spaces.ReplaceAllString(token.Data, " "), " "))
+		case token.Type == html.TextToken:
+			out.WriteString(spaces.ReplaceAllString(token.Data, " "))
+		case token.Type == html.EndTagToken:
+			preformatted = preformatted && token.Data != "pre"
+			out.WriteString(after[token.Data])
+		default:
+			preformatted = preformatted || token.Data == "pre"
+			out.WriteString(before[token.Data])
+		}
+	}
+	return strings.TrimSpace(blankLines.ReplaceAllString(out.String(), "\n\n"))
+}

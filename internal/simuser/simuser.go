@@ -1,0 +1,181 @@
+// Package simuser does on the simulator what a person would do in the browser.
+// It speaks plain REST and shares nothing with the product's own adapter, so the
+// demo and the tests see only what the server really holds.
+package simuser
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const requestTimeout = 30 * time.Second
+
+// User is one identity in one project.
+type User struct {
+	Organization string // its URL
+	Project      string
+	Token        string
+}
+
+// As returns the same project's user with another token.
+func (u User) As(token string) User {
+	u.Token = token
+	return u
+}
+
+// Item is a work item.
+type Item struct {
+	ID     int
+	Rev    int
+	Fields struct {
+		Title       string `json:"System.Title"`
+		Type        string `json:"System.WorkItemType"`
+		State       string `json:"System.State"`
+		Tags        string `json:"System.Tags"`
+		Description string `json:"System.Description"`
+	}
+	Relations []struct {
+		Rel, URL   string
+		Attributes struct{ Name string }
+	}
+}
+
+// Comment is a work item's comment.
+type Comment struct {
+	ID        int
+	Text      string
+	CreatedBy struct{ ID, DisplayName string }
+}
+
+// PullRequest is a pull request.
+type PullRequest struct {
+	ID                    int `json:"pullRequestId"`
+	Status                string
+	Title, Description    string
+	SourceRefName         string
+	TargetRefName         string
+	LastMergeSourceCommit struct{ CommitID string }
+}
+
+// Operation is one step of a JSON Patch.
+type Operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// CreateItem makes a work item with the given fields, and returns its id.
+func (u User) CreateItem(ctx context.Context, itemType string, fields map[string]string) (int, error) {
+	var operations []Operation
+	for name, value := range fields {
+		operations = append(operations, Operation{Op: "add", Path: "/fields/" + name, Value: value})
+	}
+	var item Item
+	err := u.Do(ctx, http.MethodPost, "wit/workitems/$"+url.PathEscape(itemType), operations, &item)
+	return item.ID, err
+}
+
+// Item reads a work item with its relations.
+func (u User) Item(ctx context.Context, id int) (Item, error) {
+	var item Item
+	err := u.Do(ctx, http.MethodGet, fmt.Sprintf("wit/workitems/%d?$expand=relations", id), nil, &item)
+	return item, err
+}
+
+// Say adds a comment in HTML, and returns its id.
+func (u User) Say(ctx context.Context, id int, html string) (int, error) {
+	var comment Comment
+	err := u.Do(ctx, http.MethodPost, fmt.Sprintf("wit/workItems/%d/comments", id), map[string]string{"text": html}, &comment)
+	return comment.ID, err
+}
+
+// Comments lists an item's comments, oldest first.
+func (u User) Comments(ctx context.Context, id int) ([]Comment, error) {
+	var all []Comment
+	for more := ""; ; {
+		var page struct {
+			Comments          []Comment
+			ContinuationToken string
+		}
+		if err := u.Do(ctx, http.MethodGet, fmt.Sprintf("wit/workItems/%d/comments?order=asc%s", id, more), nil, &page); err != nil {
+			return nil, err
+		}
+		if all = append(all, page.Comments...); page.ContinuationToken == "" {
+			return all, nil
+		}
+		more = "&continuationToken=" + url.QueryEscape(page.ContinuationToken)
+	}
+}
+
+// PullRequests lists a repository's pull requests in any status, with their whole descriptions.
+func (u User) PullRequests(ctx context.Context, repository string) ([]PullRequest, error) {
+	path := "git/repositories/" + url.PathEscape(repository) + "/pullRequests"
+	var list struct{ Value []PullRequest }
+	if err := u.Do(ctx, http.MethodGet, path+"?searchCriteria.status=all", nil, &list); err != nil {
+		return nil, err
+	}
+	for i, listed := range list.Value {
+		if err := u.Do(ctx, http.MethodGet, fmt.Sprint(path, "/", listed.ID), nil, &list.Value[i]); err != nil {
+			return nil, err
+		}
+	}
+	return list.Value, nil
+}
+
+// Do sends one request to a path beneath the project's _apis. The body and the
+// result may be nil, and a *[]byte result takes the reply as it is.
+func (u User) Do(ctx context.Context, method, path string, body, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	req, err := u.request(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	reply, err := io.ReadAll(resp.Body)
+	raw, wantsRaw := result.(*[]byte)
+	switch {
+	case err != nil:
+		return err
+	case resp.StatusCode >= http.StatusMultipleChoices:
+		return fmt.Errorf("%s %s: %s: %s", method, path, resp.Status, reply)
+	case wantsRaw:
+		*raw = reply
+	case result != nil:
+		return json.Unmarshal(bytes.TrimPrefix(reply, []byte("\uFEFF")), result)
+	}
+	return nil
+}
+
+func (u User) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
+	var content bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&content).Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	path, query, _ := strings.Cut(path, "?")
+	address := u.Organization + "/" + url.PathEscape(u.Project) + "/_apis/" + path + "?" + strings.TrimPrefix(query+"&api-version=7.1-preview", "&")
+	req, err := http.NewRequestWithContext(ctx, method, address, &content)
+	if err != nil {
+		return nil, err
+	}
+	req.SetBasicAuth("", u.Token)
+	if _, isPatch := body.([]Operation); isPatch {
+		req.Header.Set("Content-Type", "application/json-patch+json")
+	} else if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	return req, nil
+}
