@@ -185,6 +185,7 @@ func TestMistakesNameTheLineAndTheCure(t *testing.T) {
 		{"scope:\n  areaPaths: \"Shop\\Web\"", 2, "use single quotes"},
 		{"scope:\n  areaPaths: \"Shop\\team\"", 2, "single quotes"},
 		{"lease: 1m\nlimits:\n    items: 5\n  lookups: 5\nproject: a", 4, "check the indentation"},
+		{"```yaml\nlease: 1m\n```", 1, "Markdown code fence"},
 		{"a: &a [*a]", 1, "aliases expand"},
 		{"<<: 5", 1, "nothing to merge"},
 	} {

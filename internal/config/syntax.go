@@ -88,6 +88,8 @@ func syntaxError(at value, text string, err error) error {
 	at.line = faultyLine(lines, parts[1], problem)
 	line, _, _ := strings.Cut(lines[at.line-1], " #")
 	switch slip := needsQuotes.FindStringSubmatch(line); {
+	case strings.HasPrefix(line, "```"):
+		return at.fail("remove that line and its partner", "a Markdown code fence was copied into the file")
 	case tabIndent.MatchString(line):
 		return at.fail("indent with spaces", "YAML does not allow a tab here")
 	case strings.Contains(problem, "escape") || strings.Contains(problem, "hexdecimal"):
