@@ -1,0 +1,110 @@
+package gitrepo
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"devagent/internal/fault"
+	"devagent/internal/patch"
+)
+
+// Draft is everything that decides a commit's hash. The author is also the
+// committer, and the time is written in UTC.
+type Draft struct {
+	Parent      string
+	Message     string
+	AuthorName  string
+	AuthorEmail string
+	Time        time.Time
+	Changes     []patch.Change
+}
+
+// Commit is a commit that is ready to push.
+type Commit struct {
+	Hash string
+	pack []byte // the objects that its parent lacks
+}
+
+// Commit builds a commit, and changes neither the server nor the checkout.
+// Entries that the draft does not touch stay as they are, and emptied folders go.
+func (r *Repository) Commit(ctx context.Context, d Draft) (*Commit, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	base, err := r.snapshot(ctx, d.Parent, withTrees)
+	if err != nil {
+		return nil, err
+	}
+	b := builder{base: base, created: memory.NewStorage()}
+	entries, err := b.rewrite(base.trees[base.root], "", d.Changes)
+	if err != nil {
+		return nil, err
+	}
+	root := b.add(plumbing.TreeObject, entries.encode())
+	if root == base.root {
+		return nil, badDraft("the patch changes nothing")
+	}
+	hash := b.add(plumbing.CommitObject, d.encode(root))
+	var packed bytes.Buffer
+	if _, err := packfile.NewEncoder(&packed, b.created, false).Encode(slices.Collect(maps.Keys(b.created.Objects)), 0); err != nil {
+		return nil, fault.From(err)
+	}
+	// Knowing the commit's parent lets Contains answer for it before it is pushed.
+	saved, err := savePack(ctx, bytes.NewReader(packed.Bytes()))
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	r.objects.add(saved)
+	return &Commit{Hash: hash.String(), pack: packed.Bytes()}, nil
+}
+
+func (d Draft) check() error {
+	if identityText(d.AuthorName) == "" {
+		return badDraft("the commit has no author")
+	}
+	if strings.TrimSpace(d.Message) == "" || strings.ContainsRune(d.Message, 0) {
+		return badDraft("the commit message is empty or holds a NUL character")
+	}
+	seen := map[string]bool{}
+	for _, change := range d.Changes {
+		switch {
+		case !isSafePath(change.Path):
+			return badDraft("the path %q is not safe to commit", change.Path)
+		case seen[change.Path]:
+			return badDraft("the patch changes %s twice", change.Path)
+		case !change.Deleted && change.Mode != patch.Regular && change.Mode != patch.Executable:
+			return badDraft("%s has the mode %q, which is not a file's", change.Path, change.Mode)
+		}
+		seen[change.Path] = true
+	}
+	return nil
+}
+
+func (d Draft) encode(root plumbing.Hash) []byte {
+	signature := fmt.Sprintf("%s <%s> %d +0000", identityText(d.AuthorName), identityText(d.AuthorEmail), max(d.Time.Unix(), 0))
+	return fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s\ncommitter %s\n\n%s\n",
+		root, plumbing.NewHash(d.Parent), signature, signature, strings.TrimRight(d.Message, "\n"))
+}
+
+// identityText drops the characters that would end a name, an address or their line.
+func identityText(text string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r < ' ' || r == '<' || r == '>' {
+			return -1
+		}
+		return r
+	}, text))
+}
+
+func badDraft(format string, args ...any) error {
+	return fault.New(fault.Lasting, format, args...).WithCure("ask for a new proposal")
+}

@@ -1,0 +1,180 @@
+// Package gitrepo reads and writes an Azure Repos repository without the git
+// program.
+//
+// A [Repository] reads objects from the pipeline's checkout where that has them,
+// and fetches the rest into scratch files: commits alone to answer for history,
+// trees to compare and to commit, blobs only to serve files. Objects are named
+// by their content, so a stale or unrelated checkout costs time but never gives
+// a wrong answer. The checkout is never written.
+//
+// A commit is built in memory and is a pure function of its draft. A push sends
+// just its new objects, as a compare-and-swap, and when the outcome is unclear
+// it looks at the branch again. Pushing twice is the same as pushing once.
+//
+// go-git supplies the wire and pack formats. Its porcelain is not used, because
+// it rejects a pipeline agent's checkout, hides the multi_ack that Azure Repos
+// demands, and cannot push on the condition that a branch is absent.
+//
+// Hashes are hex strings and branches are names without refs/heads/. Everything
+// is safe for concurrent use, and errors are faults.
+package gitrepo
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"devagent/internal/fault"
+	"devagent/internal/guard"
+)
+
+var (
+	// ErrNoRepository is in the chain when a folder is missing or is no checkout.
+	ErrNoRepository = errors.New("not a git repository")
+	// ErrNoCommit is in the chain when the server lacks a commit.
+	ErrNoCommit = errors.New("no such commit")
+	// ErrBranchTaken is in the chain when a branch is not where a push expected
+	// it, or its name clashes with another branch's.
+	ErrBranchTaken = errors.New("branch taken")
+)
+
+// Remote is a repository on the server.
+type Remote struct {
+	URL           string
+	Project       string
+	DefaultBranch string
+	Client        *http.Client // from transport.New, which signs the requests
+	Guard         guard.Policy
+	Identity      string // our display name, for cures
+}
+
+// Repository is a remote repository and what is known of it locally.
+type Repository struct {
+	remote  Remote
+	server  server
+	objects *store
+	// fetching holds a token during a fetch. Unlike a mutex, a context can end the wait.
+	fetching chan struct{}
+}
+
+// Open does no I/O. The checkout may be nil, stale or of another repository.
+func Open(remote Remote, checkout *Checkout) *Repository {
+	var objectDirs []string
+	if checkout != nil {
+		objectDirs = checkout.objectDirs
+	}
+	return &Repository{remote: remote, server: newServer(remote), objects: newStore(objectDirs), fetching: make(chan struct{}, 1)}
+}
+
+// Close removes the scratch files. Trees can no longer be read after it.
+func (r *Repository) Close() error {
+	return r.objects.close()
+}
+
+// Branches returns the commit of each branch, as the server has it now.
+func (r *Repository) Branches(ctx context.Context) (map[string]string, error) {
+	offer, err := r.server.discover(ctx, uploadPack)
+	if err != nil {
+		return nil, err
+	}
+	branches := make(map[string]string, len(offer.branches))
+	for name, hash := range offer.branches {
+		branches[name] = hash.String()
+	}
+	return branches, nil
+}
+
+// Tree returns a commit's files as an [fs.ReadDirFS], [fs.ReadFileFS] and
+// [fs.StatFS] that needs no further network. Symlinks have [fs.ModeSymlink] and
+// submodules [fs.ModeIrregular]; neither is followed or can be opened.
+func (r *Repository) Tree(ctx context.Context, commit string) (fs.FS, error) {
+	files, err := r.snapshot(ctx, commit, withBlobs)
+	if err != nil {
+		return nil, err
+	}
+	return treeFS{files, r.objects}, nil
+}
+
+// ChangedBetween returns those of paths whose content, mode or existence differs
+// between two commits.
+func (r *Repository) ChangedBetween(ctx context.Context, from, to string, paths []string) ([]string, error) {
+	before, err := r.snapshot(ctx, from, withTrees)
+	if err != nil {
+		return nil, err
+	}
+	after, err := r.snapshot(ctx, to, withTrees)
+	if err != nil {
+		return nil, err
+	}
+	var changed []string
+	for _, path := range paths {
+		old, _ := before.find(path)
+		current, _ := after.find(path)
+		if old.hash != current.hash || old.fileMode() != current.fileMode() {
+			changed = append(changed, path)
+		}
+	}
+	return changed, nil
+}
+
+// snapshot loads a commit's trees, after fetching what is missing of the wanted detail.
+func (r *Repository) snapshot(ctx context.Context, commit string, wanted detail) (snapshot, error) {
+	hash, err := parseHash(commit)
+	if err != nil {
+		return snapshot{}, err
+	}
+	var files snapshot
+	var incomplete error
+	err = r.ensure(ctx, func() bool {
+		files, incomplete = loadSnapshot(ctx, r.objects, hash, wanted)
+		return incomplete == nil
+	}, func() error {
+		return r.fetchCommit(ctx, hash, 1, wanted)
+	})
+	if err != nil {
+		return snapshot{}, err
+	}
+	if incomplete != nil {
+		return snapshot{}, unreadable(ctx, incomplete)
+	}
+	return files, nil
+}
+
+// ensure calls fetch unless satisfied reports true, also after waiting for
+// another fetch. Its last call is always to satisfied, unless it fails.
+func (r *Repository) ensure(ctx context.Context, satisfied func() bool, fetch func() error) error {
+	if satisfied() {
+		return nil
+	}
+	select {
+	case r.fetching <- struct{}{}:
+		defer func() { <-r.fetching }()
+	case <-ctx.Done():
+		return fault.From(ctx.Err())
+	}
+	if satisfied() {
+		return nil
+	}
+	if err := fetch(); err != nil {
+		return err
+	}
+	satisfied()
+	return nil
+}
+
+func unreadable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return fault.From(ctx.Err())
+	}
+	return fault.New(fault.Lasting, "the repository could not be read (%w)", err).WithCure("check it with git fsck")
+}
+
+func parseHash(text string) (plumbing.Hash, error) {
+	if !plumbing.IsHash(text) {
+		return plumbing.ZeroHash, fault.New(fault.Lasting, "%q is not a commit's hash", text).WithCure("give all forty digits")
+	}
+	return plumbing.NewHash(text), nil
+}
