@@ -1,0 +1,103 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists every package, innermost layer first. A package may import its own layer and those before it.
+var layers = [][]string{
+	strings.Fields("conversation fault guard patch proposal redact render reply retrieval textfile workitem"),
+	strings.Fields("azdo ci gitrepo journal listen model transport"),
+	strings.Fields("accept generate"),
+	strings.Fields("pass"),
+	strings.Fields("demo"),
+	strings.Fields("cli config"),
+}
+
+// standIns play the outside world, so they may share nothing with the product.
+var standIns = strings.Fields("modelsim seeded sim simuser")
+
+// neverReaches holds for indirect imports too.
+var neverReaches = map[string][]string{
+	"generate": {"azdo", "gitrepo"},
+	"accept":   {"model", "generate"},
+}
+
+// onlyUser names the one package that may import each of these.
+var onlyUser = map[string]string{
+	"devagent/internal/config":                 "cli",
+	"github.com/microsoft/azure-devops-go-api": "azdo",
+	"github.com/go-git/":                       "gitrepo",
+	"github.com/sashabaranov/go-openai":        "model",
+}
+
+var impure = strings.Fields("net net/http os os/exec")
+
+// ours returns the top-level internal package of an import path, or "".
+func ours(path string) string {
+	rest, found := strings.CutPrefix(path, "devagent/internal/")
+	if !found {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest, "/")
+	return name
+}
+
+func layerOf(name string) int {
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+}
+
+func TestImportsPointInward(t *testing.T) {
+	listed, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, "devagent/internal/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for line := range strings.Lines(string(listed)) {
+		columns := strings.Split(line, "|")
+		name := ours(columns[0])
+		if name == "" {
+			continue
+		}
+		seen[name] = true
+		if layerOf(name) < 0 && !slices.Contains(standIns, name) {
+			t.Errorf("%s is in no layer", name)
+		}
+		for imported := range strings.FieldsSeq(columns[1]) {
+			if !mayImport(name, imported) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+		for reached := range strings.FieldsSeq(columns[2]) {
+			if slices.Contains(neverReaches[name], ours(reached)) {
+				t.Errorf("%s reaches %s", name, reached)
+			}
+		}
+	}
+	for _, name := range slices.Concat(layers...) {
+		if !seen[name] {
+			t.Errorf("%s has a layer but no package", name)
+		}
+	}
+}
+
+func mayImport(name, path string) bool {
+	for prefix, user := range onlyUser {
+		if strings.HasPrefix(path, prefix) {
+			return name == user
+		}
+	}
+	switch other := ours(path); {
+	case other == "":
+		return layerOf(name) != 0 || !slices.Contains(impure, path)
+	case slices.Contains(standIns, name):
+		return other == name
+	case slices.Contains(standIns, other):
+		return name == "demo" || name == "cli"
+	default:
+		return layerOf(other) <= layerOf(name)
+	}
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"devagent/internal/modelsim"
+)
+
+// scriptedModel plays each phase's list of replies by round, repeating the last.
+type scriptedModel struct {
+	server *modelsim.Server
+
+	mu      sync.Mutex
+	replies map[string][]modelsim.Reply
+	down    map[string]int // a status, by model name
+	delay   time.Duration
+	during  func() // happens once, while the model is writing
+	seen    int    // requests already looked at
+}
+
+func newScriptedModel() *scriptedModel {
+	call := func(name, arguments string) []modelsim.Reply {
+		return []modelsim.Reply{{Calls: []modelsim.Call{{Name: name, Arguments: arguments}}}}
+	}
+	m := &scriptedModel{down: map[string]int{}, replies: map[string][]modelsim.Reply{
+		modelsim.Triage:         {{Text: "A greeting is wanted."}},
+		modelsim.Planning:       call("submit_plan", `{"summary": "Add a greeting.", "files": ["hello.txt"]}`),
+		modelsim.Implementation: call("submit_changes", `{"explanation": "Adds a greeting.", "edits": [{"action": "create", "path": "hello.txt", "content": "hello\n"}]}`),
+	}}
+	m.server = modelsim.New(m.respond)
+	return m
+}
+
+func (m *scriptedModel) respond(request modelsim.Request) modelsim.Reply {
+	m.mu.Lock()
+	replies, status, delay := m.replies[request.Phase], m.down[request.Model], m.delay
+	during := func() {}
+	if request.Phase == modelsim.Implementation && m.during != nil {
+		during, m.during = m.during, nil
+	}
+	m.mu.Unlock()
+	during()
+	time.Sleep(delay)
+	if status != 0 {
+		return modelsim.Reply{Status: status, Text: "no"}
+	}
+	return replies[min(request.Round, len(replies)-1)]
+}
+
+func (w *world) model(args []string) {
+	m := w.script
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch args[0] {
+	case modelsim.Planning, modelsim.Implementation:
+		m.replies[args[0]] = nil
+		for _, call := range args[1:] {
+			m.replies[args[0]] = append(m.replies[args[0]], w.modelReply(call))
+		}
+	case "status":
+		m.down[args[1]] = w.number(args[2])
+	case "delay":
+		var err error
+		m.delay, err = time.ParseDuration(args[1])
+		w.ts.Check(err)
+	case "during":
+		m.during = w.interruption(args[1:])
+	case "planned":
+		w.modelPlanned(w.number(args[1]))
+	default:
+		w.ts.Fatalf("unknown: model %s", args[0])
+	}
+}
+
+// modelReply reads "tool arguments" or "tool file.json", either of which may start with "cut-off".
+func (w *world) modelReply(call string) modelsim.Reply {
+	var reply modelsim.Reply
+	if rest, cut := strings.CutPrefix(call, "cut-off "); cut {
+		call, reply.FinishReason = rest, "length"
+	}
+	name, arguments, _ := strings.Cut(call, " ")
+	if !json.Valid([]byte(arguments)) {
+		arguments = w.ts.ReadFile(w.inWork(arguments))
+	}
+	reply.Calls = []modelsim.Call{{Name: name, Arguments: arguments}}
+	return reply
+}
+
+// modelPlanned checks how often planning began since the last look, and prints all that the model was sent.
+func (w *world) modelPlanned(want int) {
+	requests := w.script.server.Requests()[w.script.seen:]
+	w.script.seen += len(requests)
+	planned := 0
+	for _, request := range requests {
+		if request.Phase == modelsim.Planning && request.Round == 0 {
+			planned++
+		}
+		fmt.Fprintf(w.ts.Stdout(), "=== %s by %s\n%s\n", request.Phase, request.Model, request.Text())
+	}
+	if planned != want || want == 0 && len(requests) > 0 {
+		w.ts.Fatalf("planning began %d times in %d requests, want %d", planned, len(requests), want)
+	}
+}

@@ -1,0 +1,138 @@
+package accept
+
+import (
+	"context"
+	"errors"
+
+	"devagent/internal/azdo"
+	"devagent/internal/fault"
+	"devagent/internal/gitrepo"
+	"devagent/internal/patch"
+	"devagent/internal/proposal"
+)
+
+// apply checks that the patch may still land on its base. A pull request that
+// carried the commit settles that, even if it was merged and its branch deleted.
+func (t *Transaction) apply(ctx context.Context) (bool, error) {
+	p := t.Proposal.Proposal()
+	if err := t.findPullRequest(ctx); err != nil || t.opened() {
+		return false, err
+	}
+	var err error
+	if t.branches, err = t.Git.Branches(ctx); err != nil {
+		return false, err
+	}
+	tip, exists := t.branches[p.Target]
+	if !exists {
+		return false, refuse("its target, %s, no longer exists", p.Target)
+	}
+	if contained, err := t.Git.Contains(ctx, tip, p.Base); err != nil {
+		return false, err
+	} else if !contained {
+		return false, refuse("its base, %s, is no longer in the history of %s", proposal.Short(p.Base), p.Target)
+	}
+	base, err := t.Git.Tree(ctx, p.Base)
+	if err != nil {
+		return false, err
+	}
+	if err := t.Rules.Check(base, p.Changes); err != nil {
+		return false, refuse("it changes what devagent may not: %v", err)
+	}
+	t.Overlapping, err = t.Git.ChangedBetween(ctx, p.Base, tip, patch.Paths(p.Changes))
+	return true, err
+}
+
+func (t *Transaction) makeCommit(ctx context.Context) (bool, error) {
+	if t.opened() {
+		return false, nil
+	}
+	p := t.Proposal.Proposal()
+	var err error
+	if t.commit, err = Commit(ctx, t.Git, p); err != nil {
+		return false, err
+	}
+	if t.commit.Hash != p.Commit.Hash {
+		return false, refuse("it gives commit %s, not the %s that it names", proposal.Short(t.commit.Hash), proposal.Short(p.Commit.Hash))
+	}
+	return true, nil
+}
+
+// Commit builds the proposal's commit in memory.
+func Commit(ctx context.Context, git *gitrepo.Repository, p proposal.Proposal) (*gitrepo.Commit, error) {
+	return git.Commit(ctx, gitrepo.Draft{
+		Parent: p.Base, Changes: p.Changes,
+		Message: p.Commit.Message, AuthorName: p.Commit.AuthorName, AuthorEmail: p.Commit.AuthorEmail, Time: p.Commit.Time,
+	})
+}
+
+func (t *Transaction) push(ctx context.Context) (bool, error) {
+	if t.opened() {
+		return false, nil
+	}
+	p := t.Proposal.Proposal()
+	var free []string
+	for _, name := range branchNames(p) {
+		tip, exists := t.branches[name]
+		if !exists || tip == p.Expected {
+			free = append(free, name)
+			continue
+		}
+		if contained, err := t.Git.Contains(ctx, tip, p.Commit.Hash); err != nil || contained {
+			t.Branch = name
+			return false, err
+		}
+	}
+	for _, name := range free {
+		if err := t.Git.Push(ctx, t.commit, name, p.Expected); !errors.Is(err, gitrepo.ErrBranchTaken) {
+			t.Branch = name
+			return true, err
+		}
+	}
+	return false, fault.New(fault.Lasting, "the branch names %s and %s are both taken by other work", p.Branch, p.FallbackBranch).
+		WithCure("rename or delete one of those branches")
+}
+
+func (t *Transaction) openPullRequest(ctx context.Context) (bool, error) {
+	if t.opened() {
+		return false, nil
+	}
+	p := t.Proposal.Proposal()
+	var err error
+	t.PullRequest, err = t.Repository.OpenPullRequest(ctx, azdo.NewPullRequest{
+		Source: t.Branch, Target: p.Target, WorkItem: p.Subject.WorkItem,
+		Title: p.Title, Description: describe(t.Proposal, t.SubjectURL, t.ApprovedBy),
+	})
+	// After a 409 or a lost reply it may be there all the same.
+	if fault.Is(err, fault.Passing) && t.findPullRequest(ctx) == nil && t.opened() {
+		return false, nil
+	}
+	return true, err
+}
+
+func (t *Transaction) link(ctx context.Context) (bool, error) { return t.Link(ctx, t.PullRequest) }
+
+// findPullRequest adopts a pull request, in any status, that carried the commit to the target.
+func (t *Transaction) findPullRequest(ctx context.Context) error {
+	p := t.Proposal.Proposal()
+	for _, name := range branchNames(p) {
+		pulls, err := t.Repository.PullRequests(ctx, name, p.Target)
+		if err != nil {
+			return err
+		}
+		for _, pull := range pulls {
+			carried, err := t.Repository.Carried(ctx, pull, p.Commit.Hash)
+			if err != nil {
+				return err
+			}
+			if carried {
+				t.PullRequest, t.Branch = pull, name
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Transaction) opened() bool { return t.PullRequest.ID != 0 }
+
+func branchNames(p proposal.Proposal) []string { return []string{p.Branch, p.FallbackBranch} }

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"devagent/internal/fault"
+	"devagent/internal/listen"
+	"devagent/internal/sim"
+)
+
+func newSimCommand(p process) *cobra.Command {
+	var paths []string
+	var address, project string
+	command := &cobra.Command{
+		Use:   "sim --repo PATH...",
+		Short: "Serve a simulated Azure DevOps organization",
+		Long: `Serve a simulated Azure DevOps organization that holds a copy of each repository
+and no work items, until interrupted. It needs git.
+
+The first line of output gives its addresses as JSON. The tokens agent,
+developer, reviewer and outsider are four identities; the developer and the
+reviewer are on the project's team.`,
+		Example: "  devagent sim --repo . --listen 127.0.0.1:8181",
+		RunE: action(func(command *cobra.Command) error {
+			if len(paths) == 0 {
+				return fault.New(fault.Usage, "no repository was given").WithCure("pass --repo PATH")
+			}
+			options := sim.Options{Project: project}
+			for _, path := range append(paths, command.Flags().Args()...) {
+				options.Repositories = append(options.Repositories, sim.Source{Path: path})
+			}
+			server, err := sim.New(options)
+			if err != nil {
+				return fault.New(fault.Usage, "%w", err)
+			}
+			defer server.Close()
+			listening, err := listen.On(address, server)
+			if err != nil {
+				return err
+			}
+			defer listening.Close()
+			if err := json.NewEncoder(p.stdout).Encode(server.Describe(listening.Origin)); err != nil {
+				return err
+			}
+			return listening.Wait(command.Context())
+		}),
+	}
+	command.Flags().StringArrayVar(&paths, "repo", nil, "the `PATH` of a git repository to copy; give several for several")
+	command.Flags().StringVar(&address, "listen", listen.AnyLoopbackPort, "the `ADDRESS` to listen on")
+	command.Flags().StringVar(&project, "project", "Demo", "the project's `NAME`")
+	completeFolders(command, "repo")
+	return command
+}

@@ -1,0 +1,176 @@
+package pass
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"devagent/internal/conversation"
+	"devagent/internal/fault"
+	"devagent/internal/journal"
+	"devagent/internal/proposal"
+	"devagent/internal/reply"
+)
+
+const (
+	// workShare is the part of a lease that its holder uses; the rest is margin.
+	workShare = 0.9
+	// releaseTimeout fits within the 7.5 s that an agent allows after cancelling a job.
+	releaseTimeout = 4 * time.Second
+	// maxUnclearWrites bounds the writes on one item that may fail without saying whether they landed.
+	maxUnclearWrites = 3
+)
+
+// job is a task that takes a claim. Its preparation only reads, and runs before
+// the claim, so that fetching code uses none of the lease.
+type job struct {
+	prepared error // counts as a failed attempt
+	work     func(context.Context) (response, error)
+	steps    func() []proposal.Step // may be nil
+}
+
+// underClaim claims the item, does the job within the lease and replies. A
+// passing fault is returned, unless this was the last attempt.
+func (w *worker) underClaim(ctx context.Context, v view, task conversation.Task, j job) error {
+	attempt := v.thread.Claim.AttemptsAt(task)
+	if attempt == 0 || v.thread.Claim.Nonce != w.nonce {
+		attempt++
+	}
+	if attempt > conversation.MaxAttempts {
+		stopped := fault.New(fault.Lasting, "each run that took it ended before it could reply").
+			WithCure("look at those runs' logs for a crash, a cancellation or a timeout")
+		return w.reportFailure(ctx, task, stopped, reply.Failure{Attempts: conversation.MaxAttempts})
+	}
+	expired := fault.New(fault.Passing, "the work did not finish within the lease of %s", w.Lease).WithCure("raise --lease, or use a faster model")
+	leased, cancel := context.WithTimeoutCause(ctx, time.Duration(float64(w.Lease)*workShare), expired)
+	defer cancel()
+	if err := w.take(ctx, v, task, attempt); isRefusedWrite(err) {
+		return w.reportFailure(ctx, task, err, reply.Failure{})
+	} else if err != nil {
+		return err
+	}
+
+	var done response
+	err := j.prepared
+	if err == nil {
+		done, err = j.work(leased)
+	}
+	switch {
+	case err == nil:
+		return w.reply(ctx, task, done)
+	case ctx.Err() != nil:
+		return err
+	case leased.Err() != nil && fault.Is(err, fault.Passing):
+		err = context.Cause(leased)
+	}
+	var failure reply.Failure
+	if j.steps != nil {
+		failure.Steps = j.steps()
+	}
+	if fault.Is(err, fault.Passing) {
+		if attempt < conversation.MaxAttempts {
+			return err
+		}
+		failure.Attempts = attempt
+	}
+	return w.reportFailure(ctx, task, err, failure)
+}
+
+func (w *worker) take(ctx context.Context, v view, task conversation.Task, attempt int) error {
+	w.claim = &conversation.Claim{
+		Run: cmp.Or(w.runURL(), w.result.URL), Nonce: w.nonce, At: w.serverTime(), Lease: w.Lease,
+		Attempt: attempt, Action: task.Action, Commands: task.CommandIDs(), Ours: true,
+	}
+	if task.Action == conversation.ActAccept {
+		w.claim.Proposal = task.Proposal.Comment.ID
+	}
+	if err := w.write(ctx, v.thread, conversation.Update{Claim: w.claim}); err != nil {
+		return err
+	}
+	w.holding = true
+	w.record(journal.Detail, "claim", fmt.Sprintf("attempt %d of %d", attempt, conversation.MaxAttempts), map[string]any{"nonce": w.nonce, "lease": w.Lease.String()})
+	return nil
+}
+
+// write makes one conditional write. After a conflict, or a failure that leaves
+// unclear whether it landed, it returns errOvertaken: the thread will tell.
+func (w *worker) write(ctx context.Context, thread conversation.Thread, update conversation.Update) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	return w.settle(ctx, w.subject.Write(ctx, thread, update))
+}
+
+func (w *worker) settle(ctx context.Context, err error) error {
+	if errors.Is(err, conversation.ErrConflict) {
+		return errOvertaken
+	}
+	if fault.Is(err, fault.Passing) && ctx.Err() == nil && w.unclearWrites < maxUnclearWrites {
+		w.unclearWrites++
+		w.record(journal.Detail, "write", "unclear whether it landed: "+err.Error(), nil)
+		return errOvertaken
+	}
+	return err
+}
+
+func isRefusedWrite(err error) bool {
+	return err != nil && !errors.Is(err, errOvertaken) && !fault.Is(err, fault.Passing)
+}
+
+// vouchFor returns the claim to decide by. Our own comes from memory, so that
+// editing or removing its link changes nothing. Another run's claim on an
+// accept outweighs a later decline, so it must be shown to be genuine.
+func (w *worker) vouchFor(ctx context.Context, thread conversation.Thread) (*conversation.Claim, error) {
+	claim := thread.Claim
+	switch {
+	case claim == nil && w.holding, claim != nil && claim.Nonce == w.nonce:
+		return w.claim, nil
+	case claim == nil || claim.Action != conversation.ActAccept:
+		return claim, nil
+	}
+	var err error
+	if claim.Ours, err = w.subject.MadeClaim(ctx, thread); fault.Is(err, fault.Lasting) {
+		w.record(journal.Warning, "claim", "cannot tell who made the claim: "+err.Error(), nil)
+		return claim, nil
+	}
+	return claim, err
+}
+
+// abandon records a failure and leaves any claim of ours expired, so that the
+// next run takes the item at once and still knows the attempt.
+func (w *worker) abandon(ctx context.Context, step string, failure error) {
+	cancelled := ctx.Err() != nil
+	if cancelled {
+		failure = fault.New(fault.Passing, "the run was cancelled").WithCure("a later run will go on")
+	}
+	w.fail(step, failure)
+	if w.claim == nil {
+		return
+	}
+	expired := *w.claim
+	expired.Lease = 0
+	if cancelled { // no fault of the item's
+		expired.Attempt--
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	err := conversation.ErrConflict
+	for errors.Is(err, conversation.ErrConflict) {
+		var thread conversation.Thread
+		if thread, err = w.subject.Read(ctx); err == nil && thread.Claim != nil && thread.Claim.Nonce == w.nonce {
+			err = w.subject.Write(ctx, thread, conversation.Update{Claim: &expired})
+		}
+	}
+	if err != nil {
+		w.record(journal.Warning, "release", "the claim stays until its lease ends: "+err.Error(), nil)
+	}
+}
+
+func (w *worker) tidy(ctx context.Context, v view) error {
+	if err := w.write(ctx, v.thread, conversation.Update{State: new(v.Standing.State()), Release: true}); err != nil {
+		return err
+	}
+	w.conclude(journal.Info, "release", "took off the tag or claim that no longer applied")
+	return nil
+}

@@ -1,0 +1,151 @@
+// Package pass is the main job: one pass over the work items that mention us.
+//
+//	find → read the thread → decide → claim → generate, or accept → reply and release
+//
+// Finding and deciding never call a model. Each item is handled by one worker
+// that shares no mutable state with the others, so one bad item stops nothing.
+// A reply is one conditional write, which is what makes it happen once; a run
+// that dies leaves only a claim, which expires.
+package pass
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"devagent/internal/azdo"
+	"devagent/internal/ci"
+	"devagent/internal/conversation"
+	"devagent/internal/generate"
+	"devagent/internal/gitrepo"
+	"devagent/internal/journal"
+	"devagent/internal/patch"
+	"devagent/internal/redact"
+)
+
+// Pass holds everything that one pass needs.
+type Pass struct {
+	Client       *azdo.Client
+	HTTP         *http.Client // for git
+	Agent        conversation.Agent
+	Scope        azdo.Scope
+	Repositories []Repository // the pipeline's own first
+	Job          ci.Job
+
+	Lease    time.Duration
+	MaxItems int
+	Parallel int
+
+	Journal  *journal.Journal
+	Redactor *redact.Redactor
+	Now      func() time.Time
+}
+
+// Repository is one that the pass serves, with its settings.
+type Repository struct {
+	Name       string
+	AreaPaths  []string
+	Requesters []string // addresses, teams and groups; none means the project's teams
+	Accepters  []string
+	AcceptOwn  bool
+	Target     string // empty means the default branch
+	Protected  []string
+	Rules      patch.Rules
+	Generator  *generate.Generator // nil where no model is configured
+	Checkout   *gitrepo.Checkout   // may be nil
+}
+
+// Subject is where a conversation takes place.
+type Subject interface {
+	Read(ctx context.Context) (conversation.Thread, error)
+	// MadeClaim reports whether one of our identities wrote the thread's claim.
+	MadeClaim(ctx context.Context, thread conversation.Thread) (bool, error)
+	// Write claims, replies or releases, provided that the thread is as it was read.
+	Write(ctx context.Context, thread conversation.Thread, update conversation.Update) error
+	// Post comments unconditionally, where every Write is refused.
+	Post(ctx context.Context, thread conversation.Thread, html string) error
+	Store(ctx context.Context, thread conversation.Thread, name string, data []byte) (conversation.Attachment, error)
+	Load(ctx context.Context, attachment string) ([]byte, error)
+	Link(ctx context.Context, pull azdo.PullRequest) (added bool, err error)
+}
+
+// run is a pass under way. Workers only read it.
+type run struct {
+	Pass
+	clockOffset time.Duration // the server's time less ours
+	people      func() (people, error)
+	remotes     *remotes
+}
+
+// Run makes one pass. Its error means that it could not look for work; what
+// went wrong with single items is in the report.
+func (p Pass) Run(ctx context.Context) (Report, error) {
+	r := &run{Pass: p}
+	r.Agent.Identities = []string{p.Client.Me.ID}
+	for _, id := range p.Agent.Identities {
+		r.Agent.Identities = append(r.Agent.Identities, strings.ToLower(id))
+	}
+	r.people, r.remotes = r.lazyPeople(ctx), r.lazyRemotes(ctx)
+	defer r.remotes.close()
+	// A misspelt repository should fail the first run, not the first request.
+	if _, err := r.remotes.open(p.Repositories[0].Name); err != nil {
+		return Report{}, err
+	}
+	candidates, err := r.find(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{DryRun: p.Client.Guard.DryRun, Scanned: len(candidates)}
+	due := r.survey(ctx, candidates, &report)
+	if len(due) > p.MaxItems {
+		due, report.Deferred = due[:p.MaxItems], len(due)-p.MaxItems
+	}
+
+	var group errgroup.Group
+	group.SetLimit(p.Parallel)
+	for _, w := range due {
+		group.Go(func() error {
+			if report.DryRun {
+				w.rehearse()
+			} else {
+				w.handle(ctx)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // workers keep their failures in their results
+	for _, w := range due {
+		report.Items = append(report.Items, w.result)
+	}
+	slices.SortFunc(report.Items, func(a, b Result) int { return a.ID - b.ID })
+	if report.drained() {
+		r.markDrained(ctx)
+	}
+	return report, nil
+}
+
+// serverTime is the clock that claims go by, so that agents' clocks need not agree.
+func (r *run) serverTime() time.Time { return r.Now().Add(r.clockOffset) }
+
+func (r *run) runURL() string {
+	if !r.Job.InPipeline() {
+		return ""
+	}
+	return r.Client.BuildURL(r.Job.BuildID)
+}
+
+func (r *run) repository(name string) Repository {
+	return r.Repositories[slices.IndexFunc(r.Repositories, func(served Repository) bool { return strings.EqualFold(served.Name, name) })]
+}
+
+func (r *run) repositoryNames() []string {
+	names := make([]string, len(r.Repositories))
+	for i, repository := range r.Repositories {
+		names[i] = repository.Name
+	}
+	return names
+}

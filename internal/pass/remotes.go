@@ -1,0 +1,57 @@
+package pass
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"devagent/internal/azdo"
+	"devagent/internal/gitrepo"
+)
+
+// remote is a repository as REST and git see it.
+type remote struct {
+	rest *azdo.Repository
+	git  *gitrepo.Repository
+}
+
+// remotes opens each repository once, and only when it has work.
+type remotes struct {
+	openers map[string]func() (remote, error)
+
+	mu     sync.Mutex
+	opened []*gitrepo.Repository
+}
+
+func (r *run) lazyRemotes(ctx context.Context) *remotes {
+	all := &remotes{openers: map[string]func() (remote, error){}}
+	for _, repository := range r.Repositories {
+		all.openers[strings.ToLower(repository.Name)] = sync.OnceValues(func() (remote, error) {
+			ctx, cancel := context.WithTimeout(ctx, readTimeout)
+			defer cancel()
+			rest, err := r.Client.Repository(ctx, repository.Name)
+			if err != nil {
+				return remote{}, err
+			}
+			policy := r.Client.Guard
+			policy.ProtectedBranches = repository.Protected
+			git := gitrepo.Open(gitrepo.Remote{
+				URL: rest.RemoteURL, Project: rest.Project, DefaultBranch: rest.DefaultBranch,
+				Client: r.HTTP, Guard: policy, Identity: r.Client.Me.Name,
+			}, repository.Checkout)
+			all.mu.Lock()
+			defer all.mu.Unlock()
+			all.opened = append(all.opened, git)
+			return remote{rest: rest, git: git}, nil
+		})
+	}
+	return all
+}
+
+func (all *remotes) open(name string) (remote, error) { return all.openers[strings.ToLower(name)]() }
+
+func (all *remotes) close() {
+	for _, git := range all.opened {
+		_ = git.Close() // only scratch storage is at stake
+	}
+}

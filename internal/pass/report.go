@@ -1,0 +1,79 @@
+package pass
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"devagent/internal/fault"
+	"devagent/internal/journal"
+	"devagent/internal/render"
+)
+
+// Report is what a pass did.
+type Report struct {
+	DryRun   bool
+	Scanned  int
+	Deferred int      // items that were due, beyond the limit of one pass
+	Items    []Result // those on which something was due or went wrong
+}
+
+// Result is what became of one item.
+type Result struct {
+	ID       int
+	Title    string
+	URL      string
+	Outcomes []string
+	Err      error // the first failure
+	StillDue bool  // another run holds it, or it is left for the next
+}
+
+func (r Report) drained() bool {
+	return !r.DryRun && r.Deferred == 0 && !slices.ContainsFunc(r.Items, func(item Result) bool { return item.StillDue })
+}
+
+func (r Report) failed() []Result {
+	return slices.DeleteFunc(slices.Clone(r.Items), func(item Result) bool { return item.Err == nil })
+}
+
+// Err returns the failure that decides the exit status, if any item had one.
+func (r Report) Err() error {
+	failed := r.failed()
+	if len(failed) == 0 {
+		return nil
+	}
+	// Wrong settings explain the whole run only if nothing else went wrong.
+	index := max(0, slices.IndexFunc(failed, func(item Result) bool { return !fault.Is(item.Err, fault.Usage) }))
+	return fault.From(failed[index].Err)
+}
+
+// Headline says what happened in one sentence.
+func (r Report) Headline() string {
+	parts := []string{"Looked at " + render.Count(r.Scanned, "work item")}
+	if len(r.Items) == 0 {
+		parts = append(parts, "nothing was due")
+	} else {
+		parts = append(parts, fmt.Sprint(len(r.Items)+r.Deferred, " had something due"))
+	}
+	if failed := len(r.failed()); failed > 0 {
+		parts = append(parts, fmt.Sprint(failed, " failed"))
+	}
+	if r.Deferred > 0 {
+		parts = append(parts, fmt.Sprint(r.Deferred, " left for the next run (limits.items)"))
+	}
+	if r.DryRun {
+		parts = append(parts, "this dry run wrote nothing")
+	}
+	return strings.Join(parts, "; ") + "."
+}
+
+// Summary returns the report for summary.md.
+func (r Report) Summary() journal.Summary {
+	summary := journal.Summary{Headline: r.Headline()}
+	for _, item := range r.Items {
+		for _, outcome := range item.Outcomes {
+			summary.Rows = append(summary.Rows, journal.Row{Item: item.ID, URL: item.URL, Title: item.Title, Outcome: outcome})
+		}
+	}
+	return summary
+}

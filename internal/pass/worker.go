@@ -1,0 +1,184 @@
+package pass
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"devagent/internal/conversation"
+	"devagent/internal/fault"
+	"devagent/internal/journal"
+	"devagent/internal/reply"
+	"devagent/internal/workitem"
+)
+
+// maxRounds bounds the replies and fresh starts on one item in one pass.
+const maxRounds = 20
+
+// errOvertaken means that the thread moved on, so the work must be decided again.
+var errOvertaken = errors.New("the thread moved on")
+
+// worker handles one item.
+type worker struct {
+	*run
+	subject Subject
+	nonce   string
+	outline outline
+	result  Result
+
+	claim         *conversation.Claim // the last one we wrote, or tried to
+	holding       bool                // between claiming and replying
+	unclearWrites int
+}
+
+// view is a thread at one moment, with what is due on it.
+type view struct {
+	conversation.Decision
+	thread conversation.Thread
+	hidden error // why the lists of people may be incomplete
+}
+
+func (r *run) newWorker(item workitem.Item, subject Subject) *worker {
+	return &worker{run: r, subject: subject, nonce: rand.Text(), result: Result{ID: item.ID, Title: item.Title, URL: r.Client.ItemURL(item.ID)}}
+}
+
+// handle does what is due, one task at a time, reading the thread again before each.
+func (w *worker) handle(ctx context.Context) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			w.record(journal.Detail, "crash", string(debug.Stack()), nil)
+			w.fail("crash", fault.New(fault.Lasting, "devagent crashed on this item (%v)", problem).WithCure("report it with the journal"))
+		}
+	}()
+	for range maxRounds {
+		v, err := w.read(ctx)
+		if err != nil {
+			w.abandon(ctx, "read", err)
+			return
+		}
+		tasks := w.doable(v)
+		if len(tasks) == 0 {
+			if len(w.result.Outcomes) == 0 {
+				w.conclude(journal.Info, "decide", "was dealt with in the meantime")
+			}
+			return
+		}
+		task := tasks[0]
+		w.record(journal.Detail, "decide", describe(task), map[string]any{"action": task.Action, "comments": task.CommandIDs(), "rev": v.thread.Item.Rev})
+		err = w.do(ctx, v, task)
+		w.holding = false
+		if errors.Is(err, errOvertaken) {
+			w.record(journal.Detail, "decide", "the thread moved on; deciding again", nil)
+		} else if err != nil {
+			w.abandon(ctx, string(task.Action), err)
+			return
+		}
+	}
+	w.abandon(ctx, "decide", fault.New(fault.Passing, "the item changed %d times while it was being answered", maxRounds).WithCure(fault.TryLater))
+}
+
+func (w *worker) do(ctx context.Context, v view, task conversation.Task) error {
+	var body reply.Body
+	switch task.Action {
+	case conversation.ActAccept:
+		return w.accept(ctx, v, task)
+	case conversation.ActGenerate:
+		return w.propose(ctx, v, task)
+	case conversation.ActTidy:
+		return w.tidy(ctx, v)
+	case conversation.ActDeny:
+		if v.hidden != nil { // they may well be allowed
+			return w.reportFailure(ctx, task, v.hidden, reply.Failure{})
+		}
+		body = reply.Denied{Setting: "people.request"}
+		if task.Commands[0].Verb == conversation.Accept {
+			body = reply.Denied{Setting: "people.accept"}
+		}
+	case conversation.ActWithdraw:
+		body = reply.Withdrawn{Number: task.Proposal.Number}
+	case conversation.ActRefuse:
+		body = reply.Refusal{Reason: task.Reason}
+	case conversation.ActChoose:
+		body = reply.Choice{Key: "repo", Unknown: task.Repository, Options: w.repositoryNames()}
+	case conversation.ActHelp:
+		body = reply.Help{Repositories: w.repositoryNames()}
+	case conversation.ActStatus:
+		resumed := slices.ContainsFunc(task.Commands, func(c conversation.Command) bool { return c.Verb == conversation.Resume })
+		body = reply.Status{State: v.Standing.State(), Latest: task.Proposal, Held: v.Held, NothingToResume: resumed}
+	}
+	return w.reply(ctx, task, response{body: body, outcome: "replied to " + describe(task)})
+}
+
+// doable returns the tasks that this run can do, and says why it leaves the others.
+func (w *worker) doable(v view) []conversation.Task {
+	if claim := v.thread.Claim; claim != nil && claim.Nonce != w.nonce && claim.Live(w.serverTime(), w.Lease) {
+		w.result.StillDue = true
+		w.conclude(journal.Info, "claim", "is held by another run")
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(v.Tasks), func(task conversation.Task) bool {
+		needsModel := task.Action == conversation.ActGenerate && w.repository(task.Repository).Generator == nil
+		if needsModel && w.result.Err == nil {
+			w.fail("generate", fault.New(fault.Usage, "a request is waiting and no model is configured").
+				WithCure("set DEVAGENT_MODEL_URL and DEVAGENT_MODEL, and DEVAGENT_MODEL_KEY if the model needs one"))
+		}
+		return needsModel
+	})
+}
+
+func (w *worker) read(ctx context.Context) (view, error) { return w.readWith(ctx, w.subject.Read) }
+
+func (w *worker) readWith(ctx context.Context, read func(context.Context) (conversation.Thread, error)) (view, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	thread, err := read(ctx)
+	if err != nil {
+		return view{}, err
+	}
+	if thread.Claim, err = w.vouchFor(ctx, thread); err != nil {
+		return view{}, err
+	}
+	v := view{thread: thread}
+	reading := conversation.Read(thread, w.Agent)
+	if !reading.ConcernsUs() {
+		return v, nil
+	}
+	allowed, err := w.people()
+	if err != nil {
+		return view{}, err
+	}
+	v.hidden = allowed.hidden
+	v.Decision, err = reading.Decide(allowed.repositories)
+	return v, err
+}
+
+func (w *worker) record(level journal.Level, step, message string, facts map[string]any) {
+	w.Journal.Record(journal.Entry{Level: level, Item: w.result.ID, Step: step, Message: message, Facts: facts})
+}
+
+// conclude records an outcome, which also goes into the summary.
+func (w *worker) conclude(level journal.Level, step, outcome string) {
+	w.record(level, step, outcome, nil)
+	if level == journal.Error {
+		outcome = "failed: " + outcome
+	}
+	w.result.Outcomes = append(w.result.Outcomes, outcome)
+}
+
+// fail records a failure that no reply reports, so the item is still due.
+func (w *worker) fail(step string, err error) {
+	w.result.StillDue = true
+	w.noteFailure(step, err)
+}
+
+func (w *worker) noteFailure(step string, err error) {
+	if w.result.Err == nil {
+		w.result.Err = err
+	}
+	w.conclude(journal.Error, step, fault.From(err).Error())
+}
+
+func numbered(number int) string { return fmt.Sprint("proposal ", number) }
