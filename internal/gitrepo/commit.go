@@ -58,12 +58,7 @@ func (r *Repository) Commit(ctx context.Context, d Draft) (*Commit, error) {
 	if _, err := packfile.NewEncoder(&packed, b.created, false).Encode(slices.Collect(maps.Keys(b.created.Objects)), 0); err != nil {
 		return nil, fault.From(err)
 	}
-	// Knowing the commit's parent lets Contains answer for it before it is pushed.
-	saved, err := savePack(ctx, bytes.NewReader(packed.Bytes()))
-	if err != nil {
-		return nil, fault.From(err)
-	}
-	r.objects.add(saved)
+	r.built.Store(hash, plumbing.NewHash(d.Parent))
 	return &Commit{Hash: hash.String(), pack: packed.Bytes()}, nil
 }
 

@@ -21,8 +21,10 @@ const (
 // deepening yields growing depths up to limit.
 func deepening(limit int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for depth := firstDepth; depth <= limit && yield(depth); depth *= depthFactor {
-			continue
+		for depth := firstDepth; depth <= limit; depth *= depthFactor {
+			if !yield(depth) {
+				return
+			}
 		}
 	}
 }
@@ -140,11 +142,19 @@ func (r *Repository) walk(ctx context.Context, starts []plumbing.Hash, depth int
 			h.incomplete = true
 			break
 		}
-		_, parents, err := readCommit(r.objects, queue[0])
+		parents, err := r.parents(queue[0])
 		h.incomplete = h.incomplete || err != nil
 		for _, parent := range parents {
 			reach(parent, place{at.start, at.distance + 1})
 		}
 	}
 	return h
+}
+
+func (r *Repository) parents(commit plumbing.Hash) ([]plumbing.Hash, error) {
+	if parent, ok := r.built.Load(commit); ok {
+		return []plumbing.Hash{parent.(plumbing.Hash)}, nil
+	}
+	_, parents, err := readCommit(r.objects, commit)
+	return parents, err
 }

@@ -24,6 +24,7 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -58,6 +59,9 @@ type Repository struct {
 	objects *store
 	// fetching holds a token during a fetch. Unlike a mutex, a context can end the wait.
 	fetching chan struct{}
+	// built maps each commit built here to its parent, so that Contains can
+	// answer for it without reading the whole history.
+	built sync.Map
 }
 
 // Open does no I/O. The checkout may be nil, stale or of another repository.
