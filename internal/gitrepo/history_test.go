@@ -16,16 +16,16 @@ func TestContainsAgreesWithGitOnATangledHistory(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	branches := []string{"main", "a", "b"}
-	script := counting("main", 1) + counting("a", 1) + counting("b", 1)
+	script := []string{counting("main", 1), counting("a", 1), counting("b", 1)}
 	for n := range 120 {
 		pick := random.IntN(len(branches))
 		merge := ""
 		if random.IntN(12) == 0 {
 			merge = "merge refs/heads/" + branches[(pick+1)%len(branches)] + "\n"
 		}
-		script += commitOn(branches[pick], fmt.Sprint(n), merge)
+		script = append(script, commitOn(branches[pick], fmt.Sprint(n), merge))
 	}
-	s := newScene(t, "main", script, sim.Switches{})
+	s := newScene(t, "main", strings.Join(script, ""), sim.Switches{})
 	commits := strings.Fields(s.git("rev-list", "--all"))
 	checkouts := []string{"", agentCheckout(t, s.dir, s.hash("main")), s.dir}
 	answers := map[bool]int{}

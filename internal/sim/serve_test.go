@@ -100,11 +100,11 @@ func TestFaultsAndTheRequestLog(t *testing.T) {
 	w.Inject(sim.Fault{Method: "PATCH", Effect: sim.Before(func() { w.comment(item, "first").has() })})
 	w.patch(item, testRev(5), add(tags, "late")).refused(412, "value 6")
 
-	var log string
+	var log strings.Builder
 	for _, r := range w.Requests() {
-		log += fmt.Sprint(r.Status, pick(r.Write, "w ", " "))
+		fmt.Fprint(&log, r.Status, pick(r.Write, "w ", " "))
 	}
-	equal(t, log, "200w 200w 503w 503w 200w 0w 200 200w 429 429 200 412w 200w ")
+	equal(t, log.String(), "200w 200w 503w 503w 200w 0w 200 200w 429 429 200 412w 200w ")
 	equal(t, w.Requests()[6], sim.Request{
 		Token: "agent", Method: "GET", Path: "/tfs/Main Collection/Shop 3.0/_apis/wit/workitems/1/comments", Query: "api-version=7.1-preview", Status: 200,
 	})

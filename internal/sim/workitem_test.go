@@ -145,11 +145,11 @@ func TestTags(t *testing.T) {
 		w.patch(item, replace(tags, "")).has(tags[1:], absent)
 		w.patch(item, replace(tags, "x")).refusedIf(on, 400, "no value to replace")
 
-		var hundred string
+		var hundred strings.Builder
 		for i := range 100 {
-			hundred += fmt.Sprint("t", i, ";")
+			fmt.Fprint(&hundred, "t", i, ";")
 		}
-		w.patch(w.newTask(add(tags, hundred)), add(tags, "more")).refused(400, "TF401243")
+		w.patch(w.newTask(add(tags, hundred.String())), add(tags, "more")).refused(400, "TF401243")
 		w.patch(item, add(tags, strings.Repeat("x", 401))).refused(400, "400 characters")
 	})
 }
