@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	wit "github.com/microsoft/azure-devops-go-api/azuredevops/v7/workitemtracking"
 
@@ -57,7 +56,6 @@ func plainItem(raw wit.WorkItem) workitem.Item {
 		State:    text(fields, "System.State"),
 		AreaPath: text(fields, "System.AreaPath"),
 	}
-	item.Changed, _ = time.Parse(time.RFC3339, text(fields, "System.ChangedDate"))
 	for tag := range strings.SplitSeq(text(fields, "System.Tags"), ";") {
 		if tag = strings.TrimSpace(tag); tag != "" {
 			item.Tags = append(item.Tags, tag)
@@ -69,10 +67,7 @@ func plainItem(raw wit.WorkItem) workitem.Item {
 		}
 	}
 	for _, relation := range value(raw.Relations) {
-		attributes := value(relation.Attributes)
-		item.Links = append(item.Links, workitem.Link{
-			Rel: value(relation.Rel), URL: value(relation.Url), Name: text(attributes, "name"), Comment: text(attributes, "comment"),
-		})
+		item.Links = append(item.Links, workitem.Link{Rel: value(relation.Rel), URL: value(relation.Url), Name: text(value(relation.Attributes), "name")})
 	}
 	return item
 }

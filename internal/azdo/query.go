@@ -2,6 +2,8 @@ package azdo
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +15,9 @@ import (
 )
 
 const (
-	// tooManyMatches is the code for a query with over 20,000 results, which cannot be paged.
+	// A query cannot be paged, and fails with this code beyond maxMatches.
 	tooManyMatches = "VS402337"
+	maxMatches     = 20_000
 	// maxWordsOperand is the longest text that CONTAINS WORDS takes.
 	maxWordsOperand = 100
 	maxSearchWords  = 5
@@ -60,37 +63,34 @@ func (c *Client) Find(ctx context.Context, scope Scope, filter Filter) (Matches,
 	if filter.CommentWord != "" {
 		clauses = append(clauses, "[System.History] CONTAINS WORDS "+literal(filter.CommentWord))
 	}
-	if filter.ChangedSince.IsZero() {
-		return c.query(ctx, clauses, "[System.Id]", nil)
+	if !filter.ChangedSince.IsZero() {
+		clauses = append(clauses, "[System.CommentCount] > 0", "[System.ChangedDate] >= "+dateLiteral(filter.ChangedSince))
 	}
-	return c.queryWindow(ctx, append(clauses, "[System.CommentCount] > 0"), filter.ChangedSince, time.Time{})
+	return c.queryRange(ctx, clauses, 0, 0)
 }
 
-// queryWindow splits a window that holds too many items. A zero end is open.
-func (c *Client) queryWindow(ctx context.Context, clauses []string, from, to time.Time) (Matches, error) {
-	window := append(slices.Clip(clauses), "[System.ChangedDate] >= "+dateLiteral(from))
-	if !to.IsZero() {
-		window = append(window, "[System.ChangedDate] < "+dateLiteral(to))
+// queryRange returns the matches with ids in [from, to), where a zero bound is open. It
+// splits a range that holds too many by id, because a bulk edit gives its items one date.
+func (c *Client) queryRange(ctx context.Context, clauses []string, from, to int) (Matches, error) {
+	bounded := slices.Clip(clauses)
+	if from > 0 {
+		bounded = append(bounded, fmt.Sprint("[System.Id] >= ", from))
 	}
-	matches, err := c.query(ctx, window, "[System.Id]", nil)
-	if !refusalIn(err).has(tooManyMatches) {
+	middle := max(2*from, maxMatches)
+	if to > 0 {
+		bounded, middle = append(bounded, fmt.Sprint("[System.Id] < ", to)), (from+to)/2
+	}
+	matches, err := c.query(ctx, bounded, "[System.Id]", nil)
+	if !refusalIn(err).has(tooManyMatches) || middle == from || middle > math.MaxInt32 {
 		return matches, err
 	}
-	end := to
-	if end.IsZero() {
-		end = time.Now()
-	}
-	half := (end.Sub(from) / 2).Truncate(time.Second)
-	if half <= 0 {
-		return matches, err
-	}
-	earlier, err := c.queryWindow(ctx, clauses, from, from.Add(half))
+	lower, err := c.queryRange(ctx, clauses, from, middle)
 	if err != nil {
-		return earlier, err
+		return lower, err
 	}
-	later, err := c.queryWindow(ctx, clauses, from.Add(half), to)
-	later.IDs = append(earlier.IDs, later.IDs...)
-	return later, err
+	upper, err := c.queryRange(ctx, clauses, middle, to)
+	upper.IDs = append(lower.IDs, upper.IDs...)
+	return upper, err
 }
 
 var searchWord = regexp.MustCompile(`[\pL\pN_]{2,}`)

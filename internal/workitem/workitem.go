@@ -2,8 +2,6 @@
 // free of any client library.
 package workitem
 
-import "time"
-
 // Person is an identity: a user or a service.
 type Person struct {
 	ID      string // a lower-case GUID; the only part that is ever compared
@@ -24,7 +22,6 @@ type Item struct {
 	Tags     []string
 	Sections []Section
 	Links    []Link // in the server's order, because links are removed by index
-	Changed  time.Time
 }
 
 // Section is one long text field, such as the description or the repro steps.
@@ -35,8 +32,7 @@ type Section struct {
 
 // Link is a relation of a work item.
 type Link struct {
-	Rel     string
-	URL     string
-	Name    string
-	Comment string
+	Rel  string
+	URL  string
+	Name string
 }
