@@ -32,7 +32,6 @@ type networkError struct{ error }
 func (e networkError) Unwrap() error { return e.error }
 
 const (
-	cureLater     = "a later run will try again"
 	cureAddress   = "set DEVAGENT_MODEL_URL to the base of an OpenAI-compatible API, which usually ends in /v1"
 	cureFilter    = "reword the request, or have the filter's owner review it"
 	cureResponses = "set this model's api to responses"
@@ -52,7 +51,7 @@ func (c *Client) describe(ctx context.Context, err error) error {
 	case errors.Is(err, errFiltered):
 		return c.fault(fault.Lasting, "declined to reply or was stopped by a content filter").WithCure(cureFilter)
 	case errors.Is(err, errUnfinished):
-		return c.fault(fault.Passing, "broke off its reply").WithCure(cureLater)
+		return c.fault(fault.Passing, "broke off its reply").WithCure(fault.TryLater)
 	case errors.Is(err, errTooLarge):
 		return c.fault(fault.Lasting, "sent a reply of more than %d MiB", maxReplyBytes>>20).WithCure(cureAddress)
 	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
@@ -63,7 +62,7 @@ func (c *Client) describe(ctx context.Context, err error) error {
 		return c.fault(fault.Passing, "did not answer within %s", c.endpoint.Timeout).
 			WithCure("check the server at DEVAGENT_MODEL_URL, or raise this model's timeout")
 	case ctx.Err() != nil:
-		return c.fault(fault.Passing, "had not answered when the run's time ended (%w)", ctx.Err()).WithCure(cureLater)
+		return c.fault(fault.Passing, "had not answered when the run's time ended (%w)", ctx.Err()).WithCure(fault.TryLater)
 	case untrusted:
 		return c.fault(fault.Lasting, "has a certificate that is not trusted (%s)", c.quote(broken.Error())).
 			WithCure("check DEVAGENT_MODEL_URL, or add the certificate's authority to this machine")
@@ -82,7 +81,7 @@ func (c *Client) describeRefusal(r *refusal) error {
 	switch {
 	case r.passing():
 		return c.fault(fault.Passing, "is busy or failing (%s)", answer).
-			WithCure("%s; if it lasts, check the server at DEVAGENT_MODEL_URL", cureLater)
+			WithCure("%s; if it lasts, check the server at DEVAGENT_MODEL_URL", fault.TryLater)
 	case r.outOfQuota():
 		return c.fault(fault.Lasting, "has no quota left (%s)", r).WithCure("add credit, or set %s to another key", c.endpoint.KeyEnv)
 	case r.filtered():

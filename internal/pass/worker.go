@@ -109,7 +109,7 @@ func (w *worker) do(ctx context.Context, v view, task conversation.Task) error {
 		resumed := slices.ContainsFunc(task.Commands, func(c conversation.Command) bool { return c.Verb == conversation.Resume })
 		body = reply.Status{State: v.Standing.State(), Latest: task.Proposal, Held: v.Held, NothingToResume: resumed}
 	}
-	return w.reply(ctx, task, response{body: body, outcome: "replied to " + describe(task)})
+	return w.reply(ctx, task, response{body: body, outcome: "posted a reply to " + describe(task)})
 }
 
 // doable returns the tasks that this run can do, and says why it leaves the others.

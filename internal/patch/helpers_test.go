@@ -1,27 +1,18 @@
 package patch_test
 
 import (
-	"flag"
 	"io/fs"
 	"maps"
-	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"unicode/utf16"
 
 	"devagent/internal/patch"
+	"devagent/internal/seeded"
 )
 
-func TestMain(m *testing.M) {
-	// Flags on the command line still win, to explore other seeds or run longer.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m, "40") }
 
 // files maps paths to contents. A path that ends in * is executable.
 type files map[string]string

@@ -8,8 +8,9 @@ import (
 )
 
 var (
-	spaces     = regexp.MustCompile(`\s+`)
-	blankLines = regexp.MustCompile(`\n(?: *\n){2,}`)
+	spaces = regexp.MustCompile(`\s+`)
+	// blankLines spares a line of one space, which is how a diff shows an unchanged empty line.
+	blankLines = regexp.MustCompile(`\n{3,}`)
 )
 
 // PlainText lays out one of our own comments for a terminal.

@@ -69,8 +69,8 @@ func TestMarkdownText(t *testing.T) {
 }
 
 func TestPlainText(t *testing.T) {
-	got := PlainText("<p>One<br>\ntwo &amp; three</p>\n<pre> a\n<span>+  b</span>\n</pre>\n<ul>\n<li>c</li>\n</ul>")
-	if want := "One\ntwo & three\n\n a\n+  b\n\n- c"; got != want {
+	got := PlainText("<p>One<br>\ntwo &amp; three</p>\n<pre> a\n \n \n<span>+  b</span>\n</pre>\n<ul>\n<li>c</li>\n</ul>")
+	if want := "One\ntwo & three\n\n a\n \n \n+  b\n\n- c"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -25,7 +25,7 @@ func classify(organization *url.URL, resp *http.Response) error {
 	case status == http.StatusUnauthorized, status == http.StatusNonAuthoritativeInfo, redirectsToSignIn(resp):
 		return &fault.Error{
 			Cause: "Azure DevOps at " + organization.Redacted() + " did not accept the token (authentication failed with " + resp.Status + ")",
-			Cure:  "set ADO_PAT to a token that has not expired and belongs to this organization",
+			Cure:  "set ADO_PAT to an unexpired token of this organization, or in a pipeline map SYSTEM_ACCESSTOKEN from $(System.AccessToken)",
 			Err:   ErrSignIn,
 		}
 	case status == http.StatusTooManyRequests:
