@@ -54,23 +54,9 @@ func (j *job) situation() (briefing, error) {
 	return b, nil
 }
 
-// previousDiff compares redacted files, because a hunk may hold too little of
-// a secret, such as the middle of a private key, for it to be recognised.
 func (j *job) previousDiff() (string, error) {
-	var before, after []patch.Change
-	for _, change := range j.Previous.Changes {
-		if j.Rules.Excludes(change.Path) {
-			continue
-		}
-		if old, err := j.readRedacted(j.Base, change.Path); err == nil {
-			before = append(before, patch.Change{Path: change.Path, Mode: cmp.Or(change.Mode, patch.Regular), Content: []byte(old)})
-		}
-		if now, err := j.readRedacted(j.tree, change.Path); err == nil {
-			change.Content = []byte(now)
-		}
-		after = append(after, change)
-	}
-	diffs, err := patch.Diff(patch.Overlay(j.Base, before), after, j.Rules.Legacy)
+	visible := slices.DeleteFunc(slices.Clone(j.Previous.Changes), func(change patch.Change) bool { return j.Rules.Excludes(change.Path) })
+	diffs, err := patch.Diff(j.Base, visible, j.Rules.Legacy, j.redactor.Text)
 	if err != nil {
 		return "", fmt.Errorf("the previous proposal could not be compared with the branch: %w", err)
 	}

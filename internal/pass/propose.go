@@ -86,12 +86,8 @@ func (w *worker) publish(ctx context.Context, v view, g *grounding, result gener
 	if err != nil {
 		return response{}, err
 	}
-	if body.Diffs, err = patch.Diff(g.base, p.Changes, g.Rules.Legacy); err != nil {
+	if body.Diffs, err = patch.Diff(g.base, p.Changes, g.Rules.Legacy, w.Redactor.Text); err != nil {
 		return response{}, err
-	}
-	for i, diff := range body.Diffs {
-		// Added lines hold no secret, or generating would have failed; the lines around them may.
-		body.Diffs[i].Hunks = w.Redactor.Text(diff.Hunks)
 	}
 	name := fmt.Sprintf("devagent-%d-proposal-%d", p.Subject.WorkItem, p.Number)
 	if body.Stored, err = w.store(ctx, v.thread, name+".json", data); err != nil {

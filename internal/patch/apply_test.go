@@ -245,7 +245,7 @@ func BenchmarkApplyAndShow(b *testing.B) {
 	for b.Loop() {
 		changes, err := patch.Apply(base, nil, edits{replace("a", "line 40000\n", "changed\n")}, patch.Rules{})
 		must(b, err)
-		_, err = patch.Diff(base, changes, textfile.Legacy{})
+		_, err = patch.Diff(base, changes, textfile.Legacy{}, strings.Clone)
 		must(b, err)
 		_, err = patch.Mailbox(base, changes, patch.Header{})
 		must(b, err)

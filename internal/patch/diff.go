@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,21 +38,24 @@ type FileDiff struct {
 }
 
 // Diff describes the changes in order of path. Every difference in bytes or mode shows.
-func Diff(base fs.FS, changes []Change, legacy textfile.Legacy) ([]FileDiff, error) {
+//
+// mask hides secrets and keeps the line feeds. It gets whole files, because a hunk may
+// hold too little of a secret to recognise, or its start without its end.
+func Diff(base fs.FS, changes []Change, legacy textfile.Legacy, mask func(string) string) ([]FileDiff, error) {
 	all, err := transitions(base, changes)
 	if err != nil {
 		return nil, err
 	}
 	diffs := make([]FileDiff, len(all))
 	for i, t := range all {
-		if diffs[i], err = t.describe(legacy); err != nil {
+		if diffs[i], err = t.describe(legacy, mask); err != nil {
 			return nil, fmt.Errorf("cannot show the change to %q: %w", t.path(), err)
 		}
 	}
 	return diffs, nil
 }
 
-func (t transition) describe(legacy textfile.Legacy) (FileDiff, error) {
+func (t transition) describe(legacy textfile.Legacy, mask func(string) string) (FileDiff, error) {
 	diff := FileDiff{Path: t.path(), Status: t.status()}
 	if diff.Status == Renamed {
 		diff.From = t.old.path
@@ -72,7 +76,7 @@ func (t transition) describe(legacy textfile.Legacy) (FileDiff, error) {
 	if t.new != nil {
 		diff.note(t.old == nil, "encoding", old.Encoding(), updated.Encoding())
 	}
-	err := diff.addLines(old, updated)
+	err := diff.addLines(old, updated, mask)
 	return diff, err
 }
 
@@ -93,7 +97,7 @@ func (d *FileDiff) note(isNew bool, property, from, to string) {
 	}
 }
 
-func (d *FileDiff) addLines(old, updated textfile.File) error {
+func (d *FileDiff) addLines(old, updated textfile.File, mask func(string) string) error {
 	oldLines, newLines := splitLines(old.Text()), splitLines(updated.Text())
 	var differences []lcs.Diff
 	if old.Encoding() == updated.Encoding() { // different bytes can decode alike
@@ -105,15 +109,34 @@ func (d *FileDiff) addLines(old, updated textfile.File) error {
 	if from != to && from != textfile.NoLineEnds && to != textfile.NoLineEnds {
 		d.note(false, "line ends", string(from), string(to))
 	}
-	showLineEnds(oldLines, from)
-	showLineEnds(newLines, to)
+	oldShown, newShown := maskLines(oldLines, mask), maskLines(newLines, mask)
+	masked := false
 	for _, h := range differences {
+		masked = masked || !slices.Equal(oldShown[h.Start:h.End], oldLines[h.Start:h.End]) ||
+			!slices.Equal(newShown[h.ReplStart:h.ReplEnd], newLines[h.ReplStart:h.ReplEnd])
 		d.Removed += h.End - h.Start
 		d.Added += h.ReplEnd - h.ReplStart
 	}
-	hunks, err := formatHunks(oldLines, newLines, differences)
+	if masked {
+		d.Hunks += "@@ changed lines hold secrets, which are masked here @@\n"
+	}
+	showLineEnds(oldShown, from)
+	showLineEnds(newShown, to)
+	hunks, err := formatHunks(oldShown, newShown, differences)
 	d.Hunks += hunks
 	return err
+}
+
+// maskLines returns as many lines as it gets, marking those that lie wholly inside a secret.
+func maskLines(lines []string, mask func(string) string) []string {
+	shown := make([]string, len(lines))
+	copy(shown, splitLines(mask(strings.Join(lines, ""))))
+	for i, line := range shown {
+		if line != lines[i] && strings.TrimSpace(line) == "" {
+			shown[i] = "[REDACTED]" + line
+		}
+	}
+	return shown
 }
 
 // showLineEnds drops the carriage returns of a file that has one on every line,

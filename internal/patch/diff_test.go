@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"devagent/internal/patch"
+	"devagent/internal/redact"
 	"devagent/internal/textfile"
 )
 
@@ -20,7 +21,7 @@ func numbered(word string, count int) string {
 
 func diff(t *testing.T, base files, all ...patch.Change) []patch.FileDiff {
 	t.Helper()
-	diffs, err := patch.Diff(base.tree(), all, textfile.Legacy{})
+	diffs, err := patch.Diff(base.tree(), all, textfile.Legacy{}, redact.New().Text)
 	must(t, err)
 	return diffs
 }
@@ -81,6 +82,23 @@ func TestAForgedRenameHidesNothing(t *testing.T) {
 		}
 		if got.String() != want {
 			t.Errorf("got %s, want %s", &got, want)
+		}
+	}
+}
+
+func TestMaskingShowsNoSecretAndHidesNoChange(t *testing.T) {
+	key := func(body string) string {
+		return "-----BEGIN PRIVATE KEY-----\n" + strings.Repeat(body, 64) + "\n-----END PRIVATE KEY-----"
+	}
+	const gap = "1\n2\n3\n4\n5\n6\n7\n8\n"
+	for _, c := range []struct{ name, before, after, want string }{
+		{"above a key, and far below", "a\n\n" + key("S") + "\n" + gap + "b\n", "A\n\n" + key("S") + "\n" + gap + "B\n", "-b\n+B\n"},
+		{"below a key", key("S") + "\n\na\n", key("S") + "\n\nA\n", " [REDACTED]\n [REDACTED]\n \n-a\n+A\n"},
+		{"within a key that ends the file", key("S"), key("T"), "masked here @@\n@@ -1,3 +1,3 @@\n [REDACTED:private-key]\n-[REDACTED]\n+[REDACTED]\n"},
+	} {
+		got := diff(t, files{"f": c.before}, written("f", c.after))[0].Hunks
+		if !strings.Contains(got, c.want) || strings.Contains(got, "SSSS") {
+			t.Errorf("%s: got\n%s", c.name, got)
 		}
 	}
 }
