@@ -254,7 +254,13 @@ func (w *world) effect(args []string) sim.Effect {
 
 // interruption is something that happens while the program is running.
 func (w *world) interruption(args []string) func() {
+	if and := slices.Index(args, "and"); and >= 0 {
+		first, second := w.interruption(args[:and]), w.interruption(args[and+1:])
+		return func() { first(); second() }
+	}
 	switch args[0] {
+	case "delete":
+		return func() { w.remove(args[1:]) }
 	case "say":
 		id := w.number(args[2])
 		return func() {

@@ -52,7 +52,11 @@ func (l *ledger) objection(accept open, bound *Posted) string {
 // objectionToTiming covers a sound proposal that the author may not have meant, or may not accept.
 func (l *ledger) objectionToTiming(accept open, bound *Posted, again string) string {
 	between := func(position int) bool { return bound.position < position && position < accept.position }
-	waits := func(c open) bool { return c.allowed && c.Verb == Request && between(c.position) }
+	// A resume gives the accept anew, so a request made since it failed stands in its way.
+	given := max(accept.position, accept.renewed)
+	waits := func(c open) bool {
+		return c.allowed && c.Verb == Request && bound.position < c.position && c.position < given
+	}
 	author := accept.Author.ID
 	repository := find(l.served, bound.Repository)
 	switch {
@@ -72,6 +76,18 @@ func (l *ledger) objectionToTiming(accept open, bound *Posted, again string) str
 		return fmt.Sprintf("A comment of mine after proposal %d was deleted. To show that you mean this one, write %s.", bound.Number, again)
 	}
 	return ""
+}
+
+// Contested reports whether someone who seems not to be allowed declined the
+// task's proposal. That matters when the lists of people could not be read whole.
+func (d Decision) Contested(task Task) bool {
+	l := d.ledger
+	if _, claimed := l.unfinishedAccept(); claimed {
+		return false
+	}
+	return slices.ContainsFunc(l.entries[task.Proposal.position:], func(e entry) bool {
+		return e.Verb == Decline && l.answered[e.ID] != KindDenied
+	})
 }
 
 // unfinishedAccept returns the accept that a claim of ours took and no reply

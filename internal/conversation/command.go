@@ -69,6 +69,9 @@ func readCommand(lines []line, agent Agent) Command {
 	var spoken []string
 	for _, text := range spokenLines(lines) {
 		spoken = append(spoken, text)
+		if strings.Count(text, "`")%2 == 1 { // a stray one would pair with the start of real code
+			text = strings.Replace(text, " ` ", " ' ", 1)
+		}
 		masked := typedCode.ReplaceAllStringFunc(text, func(code string) string { return strings.ReplaceAll(code, "@", "at ") })
 		command = combine(command, readLine(masked, agent))
 	}
@@ -99,7 +102,9 @@ func spokenLines(lines []line) []string {
 		case l.quoted, l.code, strings.HasPrefix(l.text, ">"):
 		case strings.HasPrefix(l.text, "```") && strings.Count(l.text, "```") == 1:
 			fenced = !fenced
-		case !fenced:
+		case fenced:
+			fenced = !strings.HasSuffix(l.text, "```")
+		default:
 			spoken = append(spoken, typedStrike.ReplaceAllString(strings.ReplaceAll(l.text, "```", "`"), ""))
 		}
 	}

@@ -56,6 +56,7 @@ func TestCommentsAsPeopleTypeThem(t *testing.T) {
 			"@devagent accept<br>@devagent and rename it", "@devagent accept 1<br>@devagent accept 2", "@devagent <s>accept</s>", "@devagent accept <code>x</code>",
 			"@devagent accepted formats are wrong", "@devagent retry the upload twice", "@devagent decline-reason is missing", "Done.@devagent fix it",
 			"お願い@devagentさん", "@devagent's turn", "-@devagent fix", "md:@devagent handle `List<int>`",
+			"<div>```go</div><div>foo()```</div><div>@devagent fix this</div>", "Use the ` key. @devagent please fix `foo`",
 			"<div>@devagent once more</div><blockquote>[devagent/1 answer answers=1]</blockquote>",
 		},
 		Decline: {"@devagent decline", "@devagent decline.", "@devagent decline because it is wrong", "@devagent decline: no", "@devagent decline 2", "@devagent accept<br>@devagent decline"},
@@ -68,7 +69,10 @@ func TestCommentsAsPeopleTypeThem(t *testing.T) {
 			"@devagent-two fix", "@devagent_x fix", "a+b@devagent", "md:~~@devagent accept~~", "md:@<11111111-0000-4000-8000-00000000a9e7> accept",
 			"<div>@devagent accept</div><div>[devagent/1 answer answers=1]</div>",
 		},
-		Unreadable: {"@devagent " + strings.Repeat("x", MaxCommandBytes), "md:@devagent " + strings.Repeat("x", MaxCommandBytes), strings.Repeat("<div>", 600) + "@devagent accept"},
+		Unreadable: {
+			"@devagent " + strings.Repeat("x", MaxCommandBytes), "md:@devagent " + strings.Repeat("x", MaxCommandBytes),
+			strings.Repeat("<div>", 600) + "@devagent accept", "md:" + strings.Repeat("- ", 100) + "@devagent accept",
+		},
 	} {
 		for _, text := range texts {
 			format := "html"

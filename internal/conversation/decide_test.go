@@ -114,6 +114,8 @@ func TestWhatIsDue(t *testing.T) {
 		{"resuming a request", "generate 1,3", "", Idle, []string{ask, "bot: [devagent/1 failure answers=1]", resume}},
 		{"resuming twice", "generate 1,5", "", Idle, []string{ask, "bot: [devagent/1 failure answers=1]", resume, "bot: [devagent/1 failure answers=1,3]", resume}},
 		{"resuming an accept", "accept 3,5", "", Proposed, []string{ask, proposal1, accept, "bot: [devagent/1 failure answers=3]", resume}},
+		{"resuming an accept after asking why", "accept 3,7", "", Proposed, []string{ask, proposal1, accept, "bot: [devagent/1 failure answers=3]", ask, "bot: [devagent/1 answer answers=5]", resume}},
+		{"resuming an accept past a request", "refuse 3,7; generate 5", "still waiting", Proposed, []string{ask, proposal1, accept, "bot: [devagent/1 failure answers=3]", ask, "bot: [devagent/1 failure answers=5]", resume}},
 		{"resuming an edited accept", "refuse 3,5", "edited", Proposed, []string{ask, proposal1, "dev/e: @devagent accept", "bot: [devagent/1 failure answers=3]", resume}},
 		{"resuming a declined accept", "status 6", "", Idle, []string{ask, proposal1, accept, "bot: [devagent/1 failure answers=3]", decline, resume}},
 		{"an outsider cannot resume", "deny 3", "", Failed, []string{ask, "bot: [devagent/1 failure answers=1]", "out: @devagent resume"}},
@@ -143,6 +145,15 @@ func TestASecondPerson(t *testing.T) {
 		if got := outline(decide(t, thread, repositories)); got != want {
 			t.Errorf("%s: got %q, want %q", accepter, got, want)
 		}
+	}
+}
+
+func TestAFailedRequestStillCountsAsAsking(t *testing.T) {
+	repositories := served("Web")
+	repositories[0].AcceptOwn = false
+	thread := threadOf(ask, "bot: [devagent/1 failure answers=1]", "rev: @devagent try again", "bot: [devagent/1 proposal answers=3 number=1 repo=Web]", accept)
+	if got := outline(decide(t, thread, repositories)); got != "refuse 5" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -3,6 +3,8 @@ package conversation
 import (
 	"slices"
 	"strings"
+
+	"devagent/internal/render"
 )
 
 // entry is a comment once read: a command, a reply with its footer, or neither.
@@ -40,7 +42,7 @@ func readEntry(comment Comment, agent Agent) entry {
 	}
 	oversize := len(comment.Text) > MaxCommandBytes
 	// Our replies are HTML and can be long, so only long Markdown is left unparsed.
-	if oversize && comment.Markdown {
+	if comment.Markdown && (oversize || render.TooDeep(comment.Text)) {
 		return unreadable(comment, agent)
 	}
 	lines, err := visibleLines(comment, agent)

@@ -34,6 +34,7 @@ type open struct {
 	allowed    bool
 	withdrawn  bool // an accept that a decline followed
 	revives    bool // a resume that found something to try again
+	renewed    int  // the position of the resume that last revived it
 }
 
 // ledger is the outcome of replaying a thread from its first comment.
@@ -115,7 +116,7 @@ func (l *ledger) addCommand(command Command) {
 		l.decline()
 		return
 	case c.Verb == Resume:
-		c.revives = l.revive()
+		c.revives = l.revive(c.position)
 	case c.Verb == Request:
 		if named != "" {
 			l.moveTo(named)
@@ -149,8 +150,11 @@ func (l *ledger) decline() {
 }
 
 // revive reopens what failed and what a lost reply held back.
-func (l *ledger) revive() bool {
+func (l *ledger) revive(position int) bool {
 	revived := slices.DeleteFunc(slices.Concat(l.failed, l.held), func(c open) bool { return c.Verb == Resume })
+	for i := range revived {
+		revived[i].renewed = position
+	}
 	l.open = append(l.open, revived...)
 	slices.SortStableFunc(l.open, func(a, b open) int { return a.position - b.position })
 	l.held, l.failed = nil, nil
@@ -179,8 +183,8 @@ func (l *ledger) addReply(e entry) {
 	case KindQuestion, KindChoice:
 		l.askers = append(l.askers, l.askersOf(footer)...)
 		l.failed = nil
-	case KindAnswer:
-		l.failed = nil
+	case KindAnswer: // asking why an accept failed does not give it up
+		l.failed = slices.DeleteFunc(l.failed, func(c open) bool { return c.Verb != Accept })
 	case KindAccepted:
 		if accepted := l.numbered(footer.Number); accepted != nil {
 			accepted.Fate, accepted.PullRequest = Landed, footer.PullRequest
@@ -210,12 +214,17 @@ func (l *ledger) addProposal(e entry) {
 }
 
 // askersOf returns the authors of the requests that a reply answers, also of
-// those edited or deleted since.
+// those edited or deleted since, and of those that it takes up after a failure.
 func (l *ledger) askersOf(footer Footer) []string {
 	var askers []string
 	for _, id := range footer.Answers {
 		if c := l.commands[id]; c.Verb != Resume || c.Edited {
 			askers = append(askers, l.authors[id])
+		}
+	}
+	for _, c := range l.failed {
+		if c.allowed && c.Verb == Request {
+			askers = append(askers, c.Author.ID)
 		}
 	}
 	return askers

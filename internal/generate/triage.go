@@ -20,7 +20,7 @@ func (j *job) triage(ctx context.Context) {
 		j.result.Triage = j.Previous.Triage
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, triageTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, triageTimeout, fault.New(fault.Passing, "triage gets %s", triageTimeout).WithCure("planning goes on without a summary"))
 	defer cancel()
 	b := j.subject()
 	b.Task = "Write the summary."

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -62,7 +63,10 @@ func (c *Client) describe(ctx context.Context, err error) error {
 		return c.fault(fault.Passing, "did not answer within %s", c.endpoint.Timeout).
 			WithCure("check the server at DEVAGENT_MODEL_URL, or raise this model's timeout")
 	case ctx.Err() != nil:
-		return c.fault(fault.Passing, "had not answered when the run's time ended (%w)", ctx.Err()).WithCure(fault.TryLater)
+		ended := fault.From(context.Cause(ctx))
+		late := c.fault(fault.Passing, "had not answered when its time ended (%s)", ended.Cause)
+		late.Cure, late.Err = cmp.Or(ended.Cure, fault.TryLater), ctx.Err()
+		return late
 	case untrusted:
 		return c.fault(fault.Lasting, "has a certificate that is not trusted (%s)", c.quote(broken.Error())).
 			WithCure("check DEVAGENT_MODEL_URL, or add the certificate's authority to this machine")

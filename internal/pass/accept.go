@@ -24,6 +24,12 @@ func (w *worker) accept(ctx context.Context, v view, task conversation.Task) err
 			outcome: fmt.Sprintf("refused to accept %s, because %s", numbered(number), refusal.Reason),
 		})
 	}
+	// Preparing can take minutes, and editing or deleting an accept may not raise the revision that the claim tests.
+	if now, err := w.read(ctx); err != nil {
+		return err
+	} else if _, due := now.Due(task); !due {
+		return errOvertaken
+	}
 	return w.underClaim(ctx, v, task, job{
 		prepared: err,
 		steps:    transaction.Steps,

@@ -3,6 +3,7 @@ package pass
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -35,7 +36,7 @@ type job struct {
 // passing fault is returned, unless this was the last attempt.
 func (w *worker) underClaim(ctx context.Context, v view, task conversation.Task, j job) error {
 	attempt := v.thread.Claim.AttemptsAt(task)
-	if attempt == 0 || v.thread.Claim.Nonce != w.nonce {
+	if attempt == 0 || !w.owns(v.thread.Claim) {
 		attempt++
 	}
 	if attempt > conversation.MaxAttempts {
@@ -78,20 +79,26 @@ func (w *worker) underClaim(ctx context.Context, v view, task conversation.Task,
 	return w.reportFailure(ctx, task, err, failure)
 }
 
+// take gives each claim a nonce of its own, so that one which never landed is not mistaken for one that did.
 func (w *worker) take(ctx context.Context, v view, task conversation.Task, attempt int) error {
-	w.claim = &conversation.Claim{
-		Run: cmp.Or(w.runURL(), w.result.URL), Nonce: w.nonce, At: w.serverTime(), Lease: w.Lease,
+	claim := &conversation.Claim{
+		Run: cmp.Or(w.runURL(), w.result.URL), Nonce: rand.Text(), At: w.serverTime(), Lease: w.Lease,
 		Attempt: attempt, Action: task.Action, Commands: task.CommandIDs(), Ours: true,
 	}
 	if task.Action == conversation.ActAccept {
-		w.claim.Proposal = task.Proposal.Comment.ID
+		claim.Proposal = task.Proposal.Comment.ID
 	}
-	if err := w.write(ctx, v.thread, conversation.Update{Claim: w.claim}); err != nil {
+	w.claims[claim.Nonce] = claim
+	if err := w.write(ctx, v.thread, conversation.Update{Claim: claim}); err != nil {
 		return err
 	}
-	w.holding = true
-	w.record(journal.Detail, "claim", fmt.Sprintf("attempt %d of %d", attempt, conversation.MaxAttempts), map[string]any{"nonce": w.nonce, "lease": w.Lease.String()})
+	w.held = claim
+	w.record(journal.Detail, "claim", fmt.Sprintf("attempt %d of %d", attempt, conversation.MaxAttempts), map[string]any{"nonce": claim.Nonce, "lease": w.Lease.String()})
 	return nil
+}
+
+func (w *worker) owns(claim *conversation.Claim) bool {
+	return claim != nil && w.claims[claim.Nonce] != nil
 }
 
 // write makes one conditional write. After a conflict, or a failure that leaves
@@ -124,9 +131,11 @@ func isRefusedWrite(err error) bool {
 func (w *worker) vouchFor(ctx context.Context, thread conversation.Thread) (*conversation.Claim, error) {
 	claim := thread.Claim
 	switch {
-	case claim == nil && w.holding, claim != nil && claim.Nonce == w.nonce:
-		return w.claim, nil
-	case claim == nil || claim.Action != conversation.ActAccept:
+	case claim == nil:
+		return w.held, nil
+	case w.owns(claim):
+		return w.claims[claim.Nonce], nil
+	case claim.Action != conversation.ActAccept:
 		return claim, nil
 	}
 	var err error
@@ -145,20 +154,20 @@ func (w *worker) abandon(ctx context.Context, step string, failure error) {
 		failure = fault.New(fault.Passing, "the run was cancelled").WithCure("a later run will go on")
 	}
 	w.fail(step, failure)
-	if w.claim == nil {
+	if len(w.claims) == 0 {
 		return
-	}
-	expired := *w.claim
-	expired.Lease = 0
-	if cancelled { // no fault of the item's
-		expired.Attempt--
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
 	err := conversation.ErrConflict
 	for errors.Is(err, conversation.ErrConflict) {
 		var thread conversation.Thread
-		if thread, err = w.subject.Read(ctx); err == nil && thread.Claim != nil && thread.Claim.Nonce == w.nonce {
+		if thread, err = w.subject.Read(ctx); err == nil && w.owns(thread.Claim) {
+			expired := *w.claims[thread.Claim.Nonce]
+			expired.Lease = 0
+			if cancelled { // no fault of the item's
+				expired.Attempt--
+			}
 			err = w.subject.Write(ctx, thread, conversation.Update{Claim: &expired})
 		}
 	}
@@ -168,9 +177,13 @@ func (w *worker) abandon(ctx context.Context, step string, failure error) {
 }
 
 func (w *worker) tidy(ctx context.Context, v view) error {
-	if err := w.write(ctx, v.thread, conversation.Update{State: new(v.Standing.State()), Release: true}); err != nil {
+	switch err := w.write(ctx, v.thread, conversation.Update{State: new(v.Standing.State()), Release: true}); {
+	case isRefusedWrite(err): // tags decide nothing, so this must not fail every run
+		w.conclude(journal.Warning, "release", "keeps a stale tag or claim: "+err.Error())
+	case err != nil:
 		return err
+	default:
+		w.conclude(journal.Info, "release", "took off the tag or claim that no longer applied")
 	}
-	w.conclude(journal.Info, "release", "took off the tag or claim that no longer applied")
 	return nil
 }

@@ -97,7 +97,7 @@ func (w *worker) send(ctx context.Context, v view, task conversation.Task, r res
 	}
 	update := conversation.Update{Comment: html}
 	if claim := v.thread.Claim; way <= withoutNewTag && claim != nil && claim.Action == task.Action {
-		update.Release = claim.Nonce == w.nonce || !claim.Live(w.serverTime(), w.Lease)
+		update.Release = w.owns(claim) || !claim.Live(w.serverTime(), w.Lease)
 	}
 	leavesState := []conversation.Kind{conversation.KindRefusal, conversation.KindDenied, conversation.KindInfo}
 	if kind := reply.Kind(r.body); way == whole && !slices.Contains(leavesState, kind) {

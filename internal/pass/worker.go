@@ -2,7 +2,6 @@ package pass
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -21,16 +20,19 @@ const maxRounds = 20
 // errOvertaken means that the thread moved on, so the work must be decided again.
 var errOvertaken = errors.New("the thread moved on")
 
+// errUnseenReply stops a worker from answering again and again.
+var errUnseenReply = fault.New(fault.Lasting, "the reply was posted, but its footer cannot be read back").
+	WithCure("decline on that item, and report this with the reply's text")
+
 // worker handles one item.
 type worker struct {
 	*run
 	subject Subject
-	nonce   string
 	outline outline
 	result  Result
 
-	claim         *conversation.Claim // the last one we wrote, or tried to
-	holding       bool                // between claiming and replying
+	claims        map[string]*conversation.Claim // each one that we wrote or tried to, by nonce
+	held          *conversation.Claim            // between claiming and replying
 	unclearWrites int
 }
 
@@ -42,7 +44,7 @@ type view struct {
 }
 
 func (r *run) newWorker(item workitem.Item, subject Subject) *worker {
-	return &worker{run: r, subject: subject, nonce: rand.Text(), result: Result{ID: item.ID, Title: item.Title, URL: r.Client.ItemURL(item.ID)}}
+	return &worker{run: r, subject: subject, claims: map[string]*conversation.Claim{}, result: Result{ID: item.ID, Title: item.Title, URL: r.Client.ItemURL(item.ID)}}
 }
 
 // handle does what is due, one task at a time, reading the thread again before each.
@@ -53,6 +55,7 @@ func (w *worker) handle(ctx context.Context) {
 			w.fail("crash", fault.New(fault.Lasting, "devagent crashed on this item (%v)", problem).WithCure("report it with the journal"))
 		}
 	}()
+	var done conversation.Task
 	for range maxRounds {
 		v, err := w.read(ctx)
 		if err != nil {
@@ -66,13 +69,22 @@ func (w *worker) handle(ctx context.Context) {
 			}
 			return
 		}
+		if again, due := v.Due(done); due && slices.Equal(again.CommandIDs(), done.CommandIDs()) {
+			if done.Action != conversation.ActTidy {
+				w.fail("reply", errUnseenReply)
+			}
+			return
+		}
 		task := tasks[0]
 		w.record(journal.Detail, "decide", describe(task), map[string]any{"action": task.Action, "comments": task.CommandIDs(), "rev": v.thread.Item.Rev})
 		err = w.do(ctx, v, task)
-		w.holding = false
-		if errors.Is(err, errOvertaken) {
+		w.held = nil
+		switch {
+		case err == nil:
+			done = task
+		case errors.Is(err, errOvertaken):
 			w.record(journal.Detail, "decide", "the thread moved on; deciding again", nil)
-		} else if err != nil {
+		default:
 			w.abandon(ctx, string(task.Action), err)
 			return
 		}
@@ -84,6 +96,9 @@ func (w *worker) do(ctx context.Context, v view, task conversation.Task) error {
 	var body reply.Body
 	switch task.Action {
 	case conversation.ActAccept:
+		if v.hidden != nil && v.Contested(task) {
+			return w.reportFailure(ctx, task, v.hidden, reply.Failure{})
+		}
 		return w.accept(ctx, v, task)
 	case conversation.ActGenerate:
 		return w.propose(ctx, v, task)
@@ -114,7 +129,7 @@ func (w *worker) do(ctx context.Context, v view, task conversation.Task) error {
 
 // doable returns the tasks that this run can do, and says why it leaves the others.
 func (w *worker) doable(v view) []conversation.Task {
-	if claim := v.thread.Claim; claim != nil && claim.Nonce != w.nonce && claim.Live(w.serverTime(), w.Lease) {
+	if claim := v.thread.Claim; claim != nil && !w.owns(claim) && claim.Live(w.serverTime(), w.Lease) {
 		w.result.StillDue = true
 		w.conclude(journal.Info, "claim", "is held by another run")
 		return nil

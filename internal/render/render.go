@@ -24,10 +24,16 @@ import (
 // standIn is a noncharacter, which holds another's place while text passes the converter.
 const standIn = "\uFDD0"
 
+// maxDepth is far beyond any real text, and far below the 512 levels at which
+// an HTML parser gives up on a reply, footer and all.
+const maxDepth = 40
+
 var (
-	codeOrBracket = regexp.MustCompile(`(?s)<code\b.*?</code>|\[`)
-	headingStart  = regexp.MustCompile(`<h[1-6]>`)
-	headingEnd    = regexp.MustCompile(`</h[1-6]>`)
+	nestingTag     = regexp.MustCompile(`<(/?)(?:ul|ol|li|em|strong)\b`)
+	manyContainers = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){100}`)
+	codeOrBracket  = regexp.MustCompile(`(?s)<code\b.*?</code>|\[`)
+	headingStart   = regexp.MustCompile(`<h[1-6]>`)
+	headingEnd     = regexp.MustCompile(`</h[1-6]>`)
 )
 
 // Prose renders untrusted Markdown as HTML. The parser knows no raw HTML, links
@@ -49,9 +55,25 @@ func Prose(markdown string) string {
 	)
 	rendered := convert(strings.ReplaceAll(markdown, "\r\n", "\n"), goldmark.WithParser(restricted), goldmark.WithExtensions(extension.Table),
 		goldmark.WithRendererOptions(goldmarkhtml.WithHardWraps()))
+	if depth(rendered) > maxDepth {
+		return Visible("<pre>" + html.EscapeString(markdown) + "</pre>")
+	}
 	// Headings belong to the reply around the text. Entities are decoded by now, so this is where to look for hidden characters.
 	return Visible(headingEnd.ReplaceAllString(headingStart.ReplaceAllString(rendered, "<p><b>"), "</b></p>"))
 }
+
+// depth returns how deeply the elements of well-formed HTML nest.
+func depth(source string) (deepest int) {
+	level := 0
+	for _, tag := range nestingTag.FindAllStringSubmatch(source, -1) {
+		level += 1 - 2*len(tag[1])
+		deepest = max(deepest, level)
+	}
+	return deepest
+}
+
+// TooDeep reports whether a line opens so many quotations or lists that parsing it would take minutes.
+func TooDeep(markdown string) bool { return manyContainers.MatchString(markdown) }
 
 // AsWritten renders a person's Markdown the way their editor showed it, raw
 // HTML included. The result is for reading by code, never for a page.

@@ -74,3 +74,11 @@ func TestPlainText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestDeeplyNestedProseIsShownAsWritten(t *testing.T) {
+	for _, markdown := range []string{strings.Repeat("- ", 300) + "x", strings.Repeat("*", 1200) + "x" + strings.Repeat("*", 1200)} {
+		if got := Prose(markdown); got != "<pre>"+markdown+"</pre>" {
+			t.Errorf("got %.80s", got)
+		}
+	}
+}

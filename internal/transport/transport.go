@@ -30,6 +30,8 @@ const (
 	maxAttempts       = 4
 	// maxPause is the longest Retry-After worth waiting for; a later run takes over beyond it.
 	maxPause = time.Minute
+	// maxSlowDown is the same after a success, where giving up would waste the work done so far.
+	maxSlowDown = 4 * time.Minute
 )
 
 // Options configure a client. Only Organization and Authorization are required.
@@ -65,6 +67,7 @@ type roundTripper struct {
 
 	mu        sync.Mutex
 	notBefore time.Time // the server's last Retry-After
+	patience  time.Duration
 }
 
 func (t *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -123,7 +126,10 @@ func (t *roundTripper) send(original *http.Request, attempt int) (*http.Response
 	resp.Header.Del("X-TFS-Session")
 	if pause := RetryAfter(resp.Header, time.Now()); pause > 0 {
 		t.mu.Lock()
-		t.notBefore = time.Now().Add(pause)
+		t.notBefore, t.patience = time.Now().Add(pause), maxPause
+		if resp.StatusCode < http.StatusBadRequest {
+			t.patience = maxSlowDown
+		}
 		t.mu.Unlock()
 	}
 	if err := classify(t.Organization, resp); err != nil {
@@ -149,9 +155,9 @@ func (t *roundTripper) report(req *http.Request, resp *http.Response) {
 // awaitTurn honours the last Retry-After, which also comes with successful replies.
 func (t *roundTripper) awaitTurn(ctx context.Context) error {
 	t.mu.Lock()
-	pause := time.Until(t.notBefore)
+	pause, patience := time.Until(t.notBefore), t.patience
 	t.mu.Unlock()
-	if pause > maxPause {
+	if pause > patience {
 		return fault.New(fault.Passing, "Azure DevOps is throttling this identity for another %s", pause.Round(time.Second)).
 			WithCure(fault.TryLater)
 	}

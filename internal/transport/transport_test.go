@@ -115,6 +115,22 @@ func TestRetryAfterOnASuccessHoldsBackTheNextRequest(t *testing.T) {
 	}
 }
 
+func TestALongPauseIsWaitedOutOnlyAfterASuccess(t *testing.T) {
+	for status, waits := range map[int]bool{http.StatusOK: true, http.StatusTooManyRequests: false} {
+		f := serve(t, 0, func(_ int32, w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "90")
+			w.WriteHeader(status)
+		})
+		_, _ = f.do(t.Context(), "GET", "/x")
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		_, err := f.do(ctx, "GET", "/x")
+		cancel()
+		if errors.Is(err, context.DeadlineExceeded) != waits || f.requests.Load() != 1 {
+			t.Errorf("after a %d: got %v after %d requests", status, err, f.requests.Load())
+		}
+	}
+}
+
 func TestASilentServerEndsTheWait(t *testing.T) {
 	for _, startsReply := range []bool{false, true} {
 		f := serve(t, 50*time.Millisecond, func(_ int32, w http.ResponseWriter, r *http.Request) {
