@@ -3,6 +3,7 @@ package accept
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"devagent/internal/azdo"
 	"devagent/internal/fault"
@@ -71,7 +72,7 @@ func (t *Transaction) push(ctx context.Context) (bool, error) {
 	}
 	p := t.Proposal.Proposal()
 	var free []string
-	for _, name := range branchNames(p) {
+	for _, name := range p.BranchNames() {
 		tip, exists := t.branches[name]
 		if !exists || tip == p.Expected {
 			free = append(free, name)
@@ -88,7 +89,7 @@ func (t *Transaction) push(ctx context.Context) (bool, error) {
 			return true, err
 		}
 	}
-	return false, fault.New(fault.Lasting, "the branch names %s and %s are both taken by other work", p.Branch, p.FallbackBranch).
+	return false, fault.New(fault.Lasting, "the branch names %s are all taken by other work", strings.Join(p.BranchNames(), ", ")).
 		WithCure("rename or delete one of those branches")
 }
 
@@ -114,7 +115,7 @@ func (t *Transaction) link(ctx context.Context) (bool, error) { return t.Link(ct
 // findPullRequest adopts a pull request, in any status, that carried the commit to the target.
 func (t *Transaction) findPullRequest(ctx context.Context) error {
 	p := t.Proposal.Proposal()
-	for _, name := range branchNames(p) {
+	for _, name := range p.BranchNames() {
 		pulls, err := t.Repository.PullRequests(ctx, name, p.Target)
 		if err != nil {
 			return err
@@ -134,5 +135,3 @@ func (t *Transaction) findPullRequest(ctx context.Context) error {
 }
 
 func (t *Transaction) opened() bool { return t.PullRequest.ID != 0 }
-
-func branchNames(p proposal.Proposal) []string { return []string{p.Branch, p.FallbackBranch} }

@@ -45,7 +45,11 @@ func Main() int {
 	}
 	failure, described := errors.AsType[*fault.Error](err)
 	if !described { // only cobra's own errors are no faults, and they are all about usage
-		failure = fault.New(fault.Usage, "%s", err).WithCure("see devagent --help")
+		cause, suggestions, _ := strings.Cut(err.Error(), "Did you mean this?")
+		failure = fault.New(fault.Usage, "%s", strings.TrimSpace(cause)).WithCure("see devagent --help")
+		if names := strings.Fields(suggestions); len(names) > 0 {
+			failure.Cure = "try devagent " + names[0]
+		}
 	}
 	fmt.Fprintln(ci.NewConsole(os.Stderr, nil), "devagent: "+strings.TrimRight(render.OneLine(failure.Error()), ".")+".")
 	if failure.Kind == fault.Usage {

@@ -17,43 +17,56 @@ import (
 	"devagent/internal/guard"
 )
 
+// readFile returns a file at a repository's root, or [fs.ErrNotExist].
+type readFile func(name string) ([]byte, error)
+
 // loadSettings reads the settings of the pipeline's own commit: from the
 // checkout or, in a job that has none, through REST. The checkout may be nil.
 func loadSettings(ctx context.Context, getenv func(string) string, repoDir string, job ci.Job) (config.Settings, *gitrepo.Checkout, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
 	checkout, err := gitrepo.OpenCheckout(cmp.Or(repoDir, "."))
-	var data []byte
-	switch {
-	case err == nil:
-		data, err = settingsInCheckout(checkout)
-	case errors.Is(err, gitrepo.ErrNoRepository) && repoDir == "" && job.Commit != "":
-		data, err = settingsOnServer(ctx, getenv, job.Commit)
+	read := inCheckout(checkout)
+	if errors.Is(err, gitrepo.ErrNoRepository) && repoDir == "" && job.Commit != "" {
+		read, err = onServer(ctx, getenv, job.Commit)
 	}
 	if err != nil {
 		return config.Settings{}, nil, err
 	}
-	settings, err := connectable(data, getenv)
+	name := config.FileName
+	data, err := read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		name = config.OtherFileName
+		data, err = read(name)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return config.Settings{}, nil, err
+	}
+	settings, err := connectable(name, data, getenv)
 	return settings, checkout, err
 }
 
-func connectable(data []byte, getenv func(string) string) (config.Settings, error) {
-	settings, err := config.Load(config.FileName, data, getenv)
+func connectable(name string, data []byte, getenv func(string) string) (config.Settings, error) {
+	settings, err := config.Load(name, data, getenv)
 	if err != nil {
 		return settings, err
 	}
 	return settings, settings.RequireConnection()
 }
 
-// settingsInCheckout prefers the work tree, so that a change can be tried
-// before it is committed. A sparse checkout may have the file only in HEAD.
-func settingsInCheckout(checkout *gitrepo.Checkout) ([]byte, error) {
-	data, err := readUpTo(filepath.Join(checkout.Root(), config.FileName), config.MaxFileSize+1)
-	if errors.Is(err, fs.ErrNotExist) {
-		data, err = checkout.ReadAtHead(config.FileName)
+// inCheckout prefers the work tree, so that a change can be tried before it is
+// committed. A sparse checkout may have the file only in HEAD.
+func inCheckout(checkout *gitrepo.Checkout) readFile {
+	return func(name string) ([]byte, error) {
+		data, err := readUpTo(filepath.Join(checkout.Root(), name), config.MaxFileSize+1)
+		if errors.Is(err, fs.ErrNotExist) {
+			data, err = checkout.ReadAtHead(name)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fault.New(fault.Usage, "%s cannot be read (%w)", name, err).WithCure("make it a readable file, or remove it")
+		}
+		return data, err
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New(fault.Usage, "%s cannot be read (%w)", config.FileName, err).WithCure("make it a readable file, or remove it")
-	}
-	return data, nil
 }
 
 func readUpTo(path string, limit int64) ([]byte, error) {
@@ -65,13 +78,11 @@ func readUpTo(path string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, limit))
 }
 
-func settingsOnServer(ctx context.Context, getenv func(string) string, commit string) ([]byte, error) {
-	settings, err := connectable(nil, getenv)
+func onServer(ctx context.Context, getenv func(string) string, commit string) (readFile, error) {
+	settings, err := connectable(config.FileName, nil, getenv)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
 	client, _, err := connect(ctx, settings, guard.Policy{DryRun: true}, nil)
 	if err != nil {
 		return nil, err
@@ -81,9 +92,11 @@ func settingsOnServer(ctx context.Context, getenv func(string) string, commit st
 	if err != nil {
 		return nil, err
 	}
-	data, err := repository.ReadFile(ctx, commit, config.FileName, config.MaxFileSize+1)
-	if errors.Is(err, azdo.ErrNoFile) {
-		return nil, nil
-	}
-	return data, err
+	return func(name string) ([]byte, error) {
+		data, err := repository.ReadFile(ctx, commit, name, config.MaxFileSize+1)
+		if errors.Is(err, azdo.ErrNoFile) {
+			return nil, fs.ErrNotExist
+		}
+		return data, err
+	}, nil
 }

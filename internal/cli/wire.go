@@ -21,7 +21,7 @@ import (
 
 const connectTimeout = 2 * time.Minute
 
-func connect(ctx context.Context, settings config.Settings, policy guard.Policy, onWrite func(transport.Sent)) (*azdo.Client, *http.Client, error) {
+func connect(ctx context.Context, settings config.Settings, policy guard.Policy, onWrite func(context.Context, transport.Sent)) (*azdo.Client, *http.Client, error) {
 	organization, err := url.Parse(settings.Organization)
 	if err != nil {
 		return nil, nil, err
@@ -85,9 +85,9 @@ func (w wiring) generator(served config.Repository, items generate.WorkItems) *g
 	return generator
 }
 
-func (w wiring) recordWrite(sent transport.Sent) {
+func (w wiring) recordWrite(ctx context.Context, sent transport.Sent) {
 	w.journal.Record(journal.Entry{
-		Level: journal.Detail, Step: "write", Message: fmt.Sprintf("%s: status %d", sent.Write.Action, sent.Status),
+		Level: journal.Detail, Item: journal.ItemOf(ctx), Step: "write", Message: fmt.Sprintf("%s: status %d", sent.Write.Action, sent.Status),
 		Facts: map[string]any{"status": sent.Status, "activityId": sent.ActivityID},
 	})
 }

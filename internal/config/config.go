@@ -18,6 +18,9 @@ import (
 // FileName is the settings file at a repository's root.
 const FileName = ".devagent.yml"
 
+// OtherFileName is read where FileName is missing, so that its rules are not silently lost.
+const OtherFileName = ".devagent.yaml"
+
 // Settings is everything that can be set, with defaults filled in.
 type Settings struct {
 	Organization string // URL, without a closing slash

@@ -23,6 +23,9 @@ func (l *ledger) judge(accept open) Task {
 
 // objection returns why the accept does not count, in Markdown, or nothing.
 func (l *ledger) objection(accept open, bound *Posted) string {
+	if bound == nil && len(l.held) > 0 {
+		return "A reply of mine was deleted, and no proposal is left before your accept. Write `" + l.agent.Say("resume") + "` to have the request answered again."
+	}
 	if bound == nil {
 		return "No proposal came before your accept. Once one is posted, read it and accept it in a new comment."
 	}

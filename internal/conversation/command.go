@@ -33,6 +33,8 @@ type Command struct {
 	// SaidAccept marks a request that begins like an accept, so that its reply
 	// can say that nothing was accepted.
 	SaidAccept bool
+	// SaidMore marks an accept with more lines beneath it, which nothing acts on.
+	SaidMore bool
 
 	words    string // the visible text outside quotations and code blocks
 	position int    // in the thread
@@ -51,7 +53,7 @@ var (
 	acceptPattern    = regexp.MustCompile(`^accept(?: ([1-9]\d{0,5}))?` + closing)
 	plainVerbPattern = regexp.MustCompile(`^(?:(resume|retry|decline)|(help|status) ?\??)` + closing)
 	declineReason    = regexp.MustCompile(`^decline(?: \d+)?(?:$| ?[,.!。、:;(—–]| -|- | because\b)`)
-	saidAccept       = regexp.MustCompile(`^accept\b`)
+	saidAccept       = regexp.MustCompile(`^accept\b|^(?:accepted|ac+e?pe?t|approved?|lgtm)` + closing)
 	afterMention     = regexp.MustCompile(`^[ ,:、—–-]*(?:(?:please|pls),? )?`)
 	doubtfulEmoji    = regexp.MustCompile(`[👎❌❎🚫⛔🛑❓❔✋🙅🤔⏳⌛]`)
 	typedCode        = regexp.MustCompile("`[^`]*`")
@@ -73,7 +75,11 @@ func readCommand(lines []line, agent Agent) Command {
 			text = strings.Replace(text, " ` ", " ' ", 1)
 		}
 		masked := typedCode.ReplaceAllStringFunc(text, func(code string) string { return strings.ReplaceAll(code, "@", "at ") })
-		command = combine(command, readLine(masked, agent))
+		read := readLine(masked, agent)
+		command = combine(command, read)
+		if command.Verb == Accept && read.Verb == None && !courtesiesBefore.MatchString(strings.ToLower(text)) {
+			command.SaidMore = true
+		}
 	}
 	command.words = strings.Join(spoken, "\n")
 	return command

@@ -89,10 +89,19 @@ func TestCommentsAsPeopleTypeThem(t *testing.T) {
 func TestARequestThatBeginsLikeAnAcceptIsMarked(t *testing.T) {
 	for text, want := range map[string]bool{
 		"@devagent accept, but rename it": true, "Please don't @devagent accept yet": true, "@devagent accept<br>@devagent also this": true,
+		"@devagent approve": true, "@devagent acept!": true, "@devagent approve orders faster": false,
 		"@devagent make it accept spaces": false, "@devagent acceptance tests fail": false,
 	} {
 		if got := readText("html", text); got.Verb != Request || got.SaidAccept != want {
 			t.Errorf("%s: got %q, SaidAccept %v", text, got.Verb, got.SaidAccept)
+		}
+	}
+}
+
+func TestAnAcceptWithMoreBeneathItIsMarked(t *testing.T) {
+	for text, want := range map[string]bool{"@devagent accept<br>but rename it": true, "@devagent accept<br>Thanks!": false, "Read it.<br>@devagent accept": false} {
+		if got := readText("html", text); got.Verb != Accept || got.SaidMore != want {
+			t.Errorf("%s: got %q, SaidMore %v", text, got.Verb, got.SaidMore)
 		}
 	}
 }

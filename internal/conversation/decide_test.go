@@ -121,6 +121,7 @@ func TestWhatIsDue(t *testing.T) {
 		{"an outsider cannot resume", "deny 3", "", Failed, []string{ask, "bot: [devagent/1 failure answers=1]", "out: @devagent resume"}},
 		{"resume is no accept", "status 3", "", Proposed, []string{ask, proposal1, resume}},
 		{"a deleted reply holds its command", "", "", Idle, []string{ask, "bot/d: "}},
+		{"an accept of a deleted proposal", "refuse 3", "was deleted", Idle, []string{ask, "bot/d: ", accept}},
 		{"resume releases it", "generate 1,3", "", Idle, []string{ask, "bot/d: ", resume}},
 		{"a deleted refinement", "refuse 5", "was deleted", Proposed, []string{ask, proposal1, ask, "bot/d: ", accept}},
 		{"a refinement deleted with its request", "refuse 5", "was deleted", Proposed, []string{ask, proposal1, "dev/d: ", "bot/d: ", accept}},

@@ -137,3 +137,14 @@ func TestLongInputIsBoundedAndKeepsTheRequest(t *testing.T) {
 		t.Errorf("the request has %d bytes", len(text))
 	}
 }
+
+func TestAnEditCanRemoveASecretThatItNeverSaw(t *testing.T) {
+	for search, with := range map[string]string{`"[REDACTED:password]"`: "env()", "= \"[REDACTED:password]\" # old\n": "= env() # old\n"} {
+		b := newBench(t, script{modelsim.Planning: {plan("db.py")}, modelsim.Implementation: {submit(replace("db.py", search, with))}})
+		b.add("db.py", "a\r\nPASSWORD = \"hunter2hunter2\" # old\r\nb\r\n")
+		if got := string(b.run(t).Changes[0].Content); got != "a\r\nPASSWORD = env() # old\r\nb\r\n" {
+			t.Errorf("%q: got %q", search, got)
+		}
+		wantNone(t, b.last(modelsim.Implementation).Text(), "hunter2")
+	}
+}

@@ -110,6 +110,7 @@ func (j *job) apply(sent []edit) ([]patch.Change, error) {
 		if edits[i], err = e.checked(); err != nil {
 			return nil, fmt.Errorf("edit %d: %w", i+1, err)
 		}
+		edits[i] = j.unmask(edits[i])
 	}
 	changes, err := patch.Apply(j.Base, j.previousChanges(), edits, j.Rules)
 	if err != nil {

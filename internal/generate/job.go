@@ -54,9 +54,16 @@ func (j *job) previousChanges() []patch.Change {
 }
 
 func (j *job) run(ctx context.Context) error {
-	j.triage(ctx)
-	if err := j.plan(ctx); err != nil || j.result.Kind != Patch {
+	skipped := j.triage(ctx)
+	if err := j.plan(ctx); err != nil {
 		return err
+	}
+	// Said only now, because an outage that also ends planning need be told only once.
+	if skipped != nil && j.Observe != nil {
+		j.Observe(Event{Phase: phaseTriage, Kind: eventFallback, Message: j.line("went on without a summary: "+fault.From(skipped).Cause, maxEventBytes)})
+	}
+	if j.result.Kind != Patch {
+		return nil
 	}
 	return j.implement(ctx)
 }
@@ -74,16 +81,16 @@ func (j *job) withFallback(ctx context.Context, phase string, clients []*model.C
 		return fault.New(fault.Lasting, "no model is configured for %s", phase).WithCure("set DEVAGENT_MODEL_URL and DEVAGENT_MODEL")
 	}
 	var failures []*fault.Error
-	for _, client := range clients {
+	for i, client := range clients {
 		a := attempt{j, phase, client}
 		err := try(a)
 		if err == nil {
 			return nil
 		}
-		a.observe(Event{Kind: eventFallback, Message: err.Error()})
-		if failures = append(failures, fault.From(err)); ctx.Err() != nil {
+		if failures = append(failures, fault.From(err)); ctx.Err() != nil || i == len(clients)-1 {
 			break
 		}
+		a.observe(Event{Kind: eventFallback, Message: phase + " goes to the next model, because " + fault.From(err).Cause})
 	}
 	return combine(phase, failures)
 }

@@ -11,6 +11,30 @@ import (
 
 const markerStart = "[REDACTED:"
 
+// unmask lets an edit remove a secret that the model knows only by its marker.
+// Redacting keeps the lines in step, so the edit is widened to whole lines.
+func (j *job) unmask(e patch.Edit) patch.Edit {
+	// A private key's marker stands for many lines, of which only the first would go.
+	if !redact.HasMarker(e.Search) || strings.Contains(e.Search, markerStart+"private-key") {
+		return e
+	}
+	text, _ := j.readText(j.tree, patch.CleanPath(e.Path)) // patch.Apply will say what is wrong
+	masked := j.redactor.Text(text)
+	if strings.Count(masked, e.Search) != 1 {
+		return e
+	}
+	before, after, _ := strings.Cut(masked, e.Search)
+	first := strings.Count(before, "\n")
+	lineStart := before[strings.LastIndex(before, "\n")+1:]
+	lines := strings.Split(text, "\n")[first : first+strings.Count(e.Search, "\n")+1]
+	lineEnd, _, _ := strings.Cut(after, "\n")
+	if strings.HasSuffix(e.Search, "\n") {
+		lines[len(lines)-1], lineEnd = "", ""
+	}
+	e.Search, e.Replace = strings.Join(lines, "\n"), lineStart+e.Replace+lineEnd
+	return e
+}
+
 // checkSecrets refuses a change that adds a secret, or a marker that would
 // replace one. What the file held before may stay, even on an edited line.
 func (j *job) checkSecrets(change patch.Change) error {

@@ -73,7 +73,7 @@ func (s server) brokenReply(ctx context.Context, err error) error {
 	return &fault.Error{
 		Kind:  fault.Passing,
 		Cause: fmt.Sprintf("the answer from %s was cut short or is not git's (%.*q)", s.address, maxQuoted, err.Error()),
-		Cure:  "a later run will try again",
+		Cure:  fault.TryLater,
 		Err:   err,
 	}
 }

@@ -112,7 +112,7 @@ func (p Pass) Run(ctx context.Context) (Report, error) {
 			if report.DryRun {
 				w.rehearse()
 			} else {
-				w.handle(ctx)
+				w.handle(journal.ForItem(ctx, w.result.ID))
 			}
 			return nil
 		})

@@ -89,6 +89,9 @@ func (w *worker) publish(ctx context.Context, v view, g *grounding, result gener
 	if body.Diffs, err = patch.Diff(g.base, p.Changes, g.Rules.Legacy, w.Redactor.Text); err != nil {
 		return response{}, err
 	}
+	if !g.AcceptOwn {
+		body.Caveats = append(body.Caveats, "Someone other than those who asked for this has to accept it.")
+	}
 	name := fmt.Sprintf("devagent-%d-proposal-%d", p.Subject.WorkItem, p.Number)
 	if body.Stored, err = w.store(ctx, v.thread, name+".json", data); err != nil {
 		return response{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"devagent/internal/conversation"
 	"devagent/internal/fault"
@@ -50,10 +51,8 @@ func (w *worker) reply(ctx context.Context, task conversation.Task, r response) 
 // reportFailure makes the failure the reply, and fails the run.
 func (w *worker) reportFailure(ctx context.Context, task conversation.Task, cause error, failure reply.Failure) error {
 	described := *fault.From(cause)
-	if described.Kind == fault.Passing && described.Cure == fault.TryLater {
-		described.Cure = "wait until the service is well again"
-	}
-	described.Kind = fault.Lasting // also for settings: they were good enough to start
+	described.Cure = strings.ReplaceAll(described.Cure, fault.TryLater, "wait until the service is well again") // no later run will
+	described.Kind = fault.Lasting                                                                              // also for settings: they were good enough to start
 	w.noteFailure(string(task.Action), &described)
 	failure.Cause, failure.Cure, failure.RunURL = w.Redactor.Text(described.Cause), w.Redactor.Text(described.Cure), w.runURL()
 	return w.reply(ctx, task, response{body: failure, outcome: "replied with the failure"})

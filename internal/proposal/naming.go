@@ -3,6 +3,7 @@ package proposal
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,7 +19,10 @@ const (
 	shortHash     = 8
 )
 
-var slugWord = regexp.MustCompile(`[a-z0-9]+`)
+var (
+	slugWord       = regexp.MustCompile(`[a-z0-9]+`)
+	undecomposable = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
+)
 
 // BranchName returns devagent/<id>-<slug>. The slug is plain ASCII, so the name
 // is valid in git and on every file system whatever the title holds.
@@ -29,6 +33,7 @@ func BranchName(workItem int, title string) string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(title))
+	unaccented = undecomposable.Replace(unaccented)
 	var slug string
 	for _, word := range slugWord.FindAllString(unaccented, -1) {
 		if slug != "" && len(slug)+len(word) > maxSlugLength {
@@ -42,10 +47,13 @@ func BranchName(workItem int, title string) string {
 	return "devagent/" + strconv.Itoa(workItem) + slug
 }
 
-// FallbackName returns the name to use when branch is taken. It has no slash,
+// FallbackName returns the name to use when branch is taken.
+func FallbackName(branch, commit string) string { return branch + "-" + Short(commit) }
+
+// BranchNames returns the names to try, in order. The last has no slash,
 // because a branch called devagent blocks everything under devagent/.
-func FallbackName(branch, commit string) string {
-	return strings.ReplaceAll(branch, "/", "-") + "-" + Short(commit)
+func (p Proposal) BranchNames() []string {
+	return slices.Compact([]string{p.Branch, p.FallbackBranch, strings.ReplaceAll(p.FallbackBranch, "/", "-")})
 }
 
 // Short abbreviates a commit's hash.

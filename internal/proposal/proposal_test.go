@@ -56,6 +56,7 @@ func TestVerifyRefuses(t *testing.T) {
 func TestBranchName(t *testing.T) {
 	for title, want := range map[string]string{
 		"Crème brûlée: İzmir!": "devagent/7-creme-brulee-izmir",
+		"GRÖẞE på Øl":          "devagent/7-grosse-pa-ol",
 		"日本語のタイトル":             "devagent/7-change",
 		"🎉🎉":                   "devagent/7-change",
 		"!!!":                  "devagent/7-change",

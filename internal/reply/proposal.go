@@ -103,7 +103,11 @@ func (a Audit) Consumed() string {
 			cost += *usage.Cost
 		}
 	}
-	text := fmt.Sprintf("%s, %d tokens in and %d out", strings.Join(models, " and "), in, out)
+	text := strings.Join(models, " and ")
+	if in+out == 0 { // the server does not count them
+		return text
+	}
+	text += fmt.Sprintf(", %d tokens in and %d out", in, out)
 	if priced {
 		text += fmt.Sprintf(", costing %.4f", cost)
 	}

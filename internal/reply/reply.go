@@ -45,6 +45,7 @@ type page struct {
 	conversation.Agent
 	To         []workitem.Person
 	SaidAccept bool
+	SaidMore   bool
 	Body       Body
 }
 
@@ -55,6 +56,7 @@ func Compose(agent conversation.Agent, task conversation.Task, body Body) (strin
 	data := page{Agent: agent, Body: body}
 	for _, command := range task.Commands {
 		data.SaidAccept = data.SaidAccept || command.SaidAccept
+		data.SaidMore = data.SaidMore || command.SaidMore
 		if !slices.ContainsFunc(data.To, func(p workitem.Person) bool { return p.ID == command.Author.ID }) {
 			data.To = append(data.To, command.Author)
 		}

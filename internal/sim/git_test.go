@@ -3,8 +3,10 @@ package sim_test
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,6 +108,18 @@ func TestPushOfACorruptObjectIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "commit")
 	equal(t, os.WriteFile(path, []byte("tree "+source.git("rev-parse", "HEAD^{tree}")+"\nauthor x\ncommitter x\n\nBad\n"), 0o600), nil)
 	source.fails("missingEmail", "push", w.CloneURL, source.git("hash-object", "-w", "-t", "commit", "--literally", path)+":refs/heads/bad")
+}
+
+func TestAPushIsFinishedAfterItsClientHangsUp(t *testing.T) {
+	t.Parallel()
+	w, source := startWithCode(t, sim.Switches{})
+	deletion := source.git("rev-parse", "feature") + " " + strings.Repeat("0", 40) + " refs/heads/feature\x00report-status\n"
+	request := w.request("agent", "POST", "/shop%203.0/_git/web%20app/git-receive-pack", fmt.Appendf(nil, "%04x%s0000", len(deletion)+4, deletion))
+	request.Header.Set("Content-Type", "application/x-git-receive-pack-request")
+	gone, hangUp := context.WithCancel(t.Context())
+	hangUp()
+	w.ServeHTTP(httptest.NewRecorder(), request.WithContext(gone))
+	equal(t, w.served().git("for-each-ref", "--format=%(refname)"), "refs/heads/develop")
 }
 
 func TestGitProtocol(t *testing.T) {

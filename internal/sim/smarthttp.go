@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -113,7 +114,8 @@ func (s *Server) servePush(w http.ResponseWriter, r *http.Request, who *identity
 			return refusal
 		}
 	} else {
-		err = repo.Serve(r.Context(), bare.ReceivePack, request, &report)
+		// Killing git when the client hangs up would leave the ref locked for good.
+		err = repo.Serve(context.WithoutCancel(r.Context()), bare.ReceivePack, request, &report)
 		err = cmp.Or(err, s.afterPush(repo, who))
 	}
 	if err != nil && report.Len() == 0 {

@@ -37,10 +37,10 @@ const (
 // Options configure a client. Only Organization and Authorization are required.
 type Options struct {
 	Organization  *url.URL
-	Authorization string        // the header's value
-	Silence       time.Duration // how long the server may send nothing
-	RetryDelay    time.Duration // the first pause between attempts
-	OnWrite       func(Sent)    // told of every write that was sent
+	Authorization string                      // the header's value
+	Silence       time.Duration               // how long the server may send nothing
+	RetryDelay    time.Duration               // the first pause between attempts
+	OnWrite       func(context.Context, Sent) // told of every write that was sent
 }
 
 // Sent records one write on the wire.
@@ -149,7 +149,7 @@ func (t *roundTripper) report(req *http.Request, resp *http.Response) {
 	if resp != nil {
 		sent.Status, sent.ActivityID = resp.StatusCode, resp.Header.Get("ActivityId")
 	}
-	t.OnWrite(sent)
+	t.OnWrite(req.Context(), sent)
 }
 
 // awaitTurn honours the last Retry-After, which also comes with successful replies.
