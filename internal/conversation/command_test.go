@@ -71,7 +71,7 @@ func TestCommentsAsPeopleTypeThem(t *testing.T) {
 		},
 		Unreadable: {
 			"@devagent " + strings.Repeat("x", MaxCommandBytes), "md:@devagent " + strings.Repeat("x", MaxCommandBytes),
-			strings.Repeat("<div>", 600) + "@devagent accept", "md:" + strings.Repeat("- ", 100) + "@devagent accept",
+			strings.Repeat("<div>", 600) + "@devagent accept", "md:" + strings.Repeat("- ", 100) + "@devagent accept", "md:@devagent " + strings.Repeat("[a](", 1001),
 		},
 	} {
 		for _, text := range texts {

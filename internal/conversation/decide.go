@@ -126,7 +126,7 @@ func (l *ledger) taskFor(c open) Task {
 		task.Action, task.Repository, task.Branches = ActGenerate, find(l.served, l.repository).Name, l.branches
 	case c.Verb == Unreadable:
 		task.Action = ActRefuse
-		task.Reason = fmt.Sprintf("That comment is longer than %d bytes or nested too deeply to read. Write a shorter one, and put long text in the description.", MaxCommandBytes)
+		task.Reason = fmt.Sprintf("That comment is longer than %d bytes, or has too much nesting or too many links to read. Write a shorter one, and put long text in the description.", MaxCommandBytes)
 	case c.Verb == Help:
 		task.Action = ActHelp
 	default: // status, or a resume with nothing to try again

@@ -42,7 +42,7 @@ func readEntry(comment Comment, agent Agent) entry {
 	}
 	oversize := len(comment.Text) > MaxCommandBytes
 	// Our replies are HTML and can be long, so only long Markdown is left unparsed.
-	if comment.Markdown && (oversize || render.TooDeep(comment.Text)) {
+	if comment.Markdown && (oversize || render.TooIntricate(comment.Text)) {
 		return unreadable(comment, agent)
 	}
 	lines, err := visibleLines(comment, agent)

@@ -72,8 +72,12 @@ func depth(source string) (deepest int) {
 	return deepest
 }
 
-// TooDeep reports whether a line opens so many quotations or lists that parsing it would take minutes.
-func TooDeep(markdown string) bool { return manyContainers.MatchString(markdown) }
+// TooIntricate reports whether parsing could take minutes: the parser is quadratic
+// in the quotations and lists that one line opens, and in unclosed links.
+func TooIntricate(markdown string) bool {
+	const maxLinks = 1000
+	return manyContainers.MatchString(markdown) || strings.Count(markdown, "](") > maxLinks
+}
 
 // AsWritten renders a person's Markdown the way their editor showed it, raw
 // HTML included. The result is for reading by code, never for a page.
