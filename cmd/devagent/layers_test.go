@@ -9,7 +9,7 @@ import (
 
 // layers lists every package, innermost layer first. A package may import its own layer and those before it.
 var layers = [][]string{
-	strings.Fields("conversation fault guard patch proposal redact render reply retrieval textfile workitem"),
+	strings.Fields("conversation fault guard patch proposal redact render reply retrieval textfile fsfile workitem"),
 	strings.Fields("azdo ci gitrepo journal listen model transport"),
 	strings.Fields("accept generate"),
 	strings.Fields("pass"),

@@ -2,6 +2,7 @@ package azdo
 
 import (
 	"errors"
+	"io/fs"
 	"net/http"
 	"strings"
 
@@ -12,12 +13,8 @@ import (
 	"devagent/internal/render"
 )
 
-var (
-	// ErrNotFound is in the chain of a read of something that is missing or hidden.
-	ErrNotFound = errors.New("not found")
-	// ErrNoFile is in the chain of a read of a path that a commit lacks.
-	ErrNoFile = errors.New("no such file")
-)
+// ErrNotFound is in the chain of a read of something that is missing or hidden.
+var ErrNotFound = errors.New("not found")
 
 const maxServerMessage = 400
 
@@ -59,7 +56,7 @@ func (c *Client) explain(doing string, err error) error {
 	case r.has("TF200016"), r.has("TF401019"):
 		described.Kind = fault.Usage
 	case r.has("TF401174"):
-		described.Err = ErrNoFile
+		described.Err = fs.ErrNotExist
 	case r.status == http.StatusNotFound:
 		described.Err = errors.Join(ErrNotFound, err)
 	}

@@ -2,13 +2,11 @@ package azdo
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	wit "github.com/microsoft/azure-devops-go-api/azuredevops/v7/workitemtracking"
 
-	"devagent/internal/render"
 	"devagent/internal/workitem"
 )
 
@@ -62,23 +60,12 @@ func plainItem(raw wit.WorkItem) workitem.Item {
 		}
 	}
 	for _, known := range textFields {
-		if markdown := fieldMarkdown(text(fields, known.field)); markdown != "" {
-			item.Sections = append(item.Sections, workitem.Section{Name: known.name, Text: markdown})
+		if stored := text(fields, known.field); stored != "" {
+			item.Sections = append(item.Sections, workitem.Section{Name: known.name, Text: stored})
 		}
 	}
 	for _, relation := range value(raw.Relations) {
 		item.Links = append(item.Links, workitem.Link{Rel: value(relation.Rel), URL: value(relation.Url), Name: text(value(relation.Attributes), "name")})
 	}
 	return item
-}
-
-var htmlMarkup = regexp.MustCompile(`(?i)</(a|b|code|div|em|h\d|i|li|p|pre|s|span|strike|strong|table|u)>|<(br|img)\b[^>]*>`)
-
-// fieldMarkdown takes a field in either format, since the SDK drops the part of
-// the reply that says which it is.
-func fieldMarkdown(field string) string {
-	if htmlMarkup.MatchString(field) {
-		return render.Markdown(field)
-	}
-	return strings.TrimSpace(render.Unescape(field))
 }

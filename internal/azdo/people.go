@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/uuid"
 	"github.com/microsoft/azure-devops-go-api/azuredevops/v7/core"
@@ -26,8 +27,9 @@ type People struct {
 // project's teams. It fails only on a fault that may pass.
 func (c *Client) People(ctx context.Context, entries []string) (People, error) {
 	r := resolver{client: c, People: People{IDs: map[string]bool{}}}
+	r.teams = sync.OnceValue(func() []core.WebApiTeam { return r.listTeams(ctx) })
 	if len(entries) == 0 {
-		for _, team := range r.teams(ctx) {
+		for _, team := range r.teams() {
 			r.addTeam(ctx, team)
 		}
 	}
@@ -43,6 +45,7 @@ func (c *Client) People(ctx context.Context, entries []string) (People, error) {
 type resolver struct {
 	People
 	client  *Client
+	teams   func() []core.WebApiTeam
 	passing error
 }
 
@@ -59,7 +62,7 @@ func (r *resolver) note(err error) {
 	}
 }
 
-func (r *resolver) teams(ctx context.Context) []core.WebApiTeam {
+func (r *resolver) listTeams(ctx context.Context) []core.WebApiTeam {
 	teams, err := everyPage(0, func(top, skip *int) (*[]core.WebApiTeam, error) {
 		return r.client.core.GetTeams(ctx, core.GetTeamsArgs{ProjectId: &r.client.projectID, Top: top, Skip: skip})
 	})
@@ -83,7 +86,7 @@ func (r *resolver) addEntry(ctx context.Context, entry string) {
 	// An address or a Windows account names a person, and neither is a team's name.
 	searches := []string{name}
 	if !strings.ContainsAny(name, `@\`) {
-		for _, team := range r.teams(ctx) {
+		for _, team := range r.teams() {
 			if strings.EqualFold(value(team.Name), name) {
 				r.addTeam(ctx, team)
 				return

@@ -2,7 +2,6 @@ package azdo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,13 +13,9 @@ import (
 	"devagent/internal/guard"
 )
 
-// ErrPullRequestExists is in the chain of a refusal to open a second active pull request.
-var ErrPullRequestExists = errors.New("an active pull request exists")
-
 // PullRequest is a pull request in any status.
 type PullRequest struct {
 	ID     int
-	Source string // the branch
 	Status string // active, abandoned or completed
 	URL    string // its page
 
@@ -52,7 +47,7 @@ func (r *Repository) PullRequests(ctx context.Context, source, target string) ([
 	var pulls []PullRequest
 	for _, raw := range listed {
 		if raw.ForkSource == nil { // a fork's branch only shares the name
-			pulls = append(pulls, r.plainPullRequest(raw, source))
+			pulls = append(pulls, r.plainPullRequest(raw))
 		}
 	}
 	return pulls, nil
@@ -94,19 +89,18 @@ func (r *Repository) OpenPullRequest(ctx context.Context, pull NewPullRequest) (
 		},
 	})
 	if refusalIn(err).has("TF401179") {
-		return PullRequest{}, fault.New(fault.Passing, "could not %s: %w", doing, ErrPullRequestExists)
+		return PullRequest{}, fault.New(fault.Passing, "could not %s: an active pull request exists", doing)
 	}
 	if err != nil {
 		return PullRequest{}, r.client.explain(doing, err)
 	}
-	return r.plainPullRequest(*created, pull.Source), nil
+	return r.plainPullRequest(*created), nil
 }
 
-func (r *Repository) plainPullRequest(raw git.GitPullRequest, source string) PullRequest {
+func (r *Repository) plainPullRequest(raw git.GitPullRequest) PullRequest {
 	id := strconv.Itoa(value(raw.PullRequestId))
 	return PullRequest{
 		ID:       value(raw.PullRequestId),
-		Source:   source,
 		Status:   string(value(raw.Status)),
 		URL:      r.WebURL + "/pullrequest/" + id,
 		head:     value(value(raw.LastMergeSourceCommit).CommitId),

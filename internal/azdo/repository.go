@@ -45,7 +45,7 @@ func (c *Client) Repository(ctx context.Context, name string) (*Repository, erro
 }
 
 // ReadFile returns up to limit bytes of a file at a commit. The error for a
-// missing file holds [ErrNoFile].
+// missing file holds [io/fs.ErrNotExist].
 func (r *Repository) ReadFile(ctx context.Context, commit, path string, limit int64) ([]byte, error) {
 	content, err := r.client.git.GetItemContent(ctx, git.GetItemContentArgs{
 		Project: &r.Project, RepositoryId: &r.id, Path: new("/" + path),

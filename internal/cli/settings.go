@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"devagent/internal/azdo"
 	"devagent/internal/ci"
 	"devagent/internal/config"
 	"devagent/internal/fault"
@@ -93,10 +92,6 @@ func onServer(ctx context.Context, getenv func(string) string, commit string) (r
 		return nil, err
 	}
 	return func(name string) ([]byte, error) {
-		data, err := repository.ReadFile(ctx, commit, name, config.MaxFileSize+1)
-		if errors.Is(err, azdo.ErrNoFile) {
-			return nil, fs.ErrNotExist
-		}
-		return data, err
+		return repository.ReadFile(ctx, commit, name, config.MaxFileSize+1)
 	}, nil
 }

@@ -68,9 +68,8 @@ func readCommand(lines []line, agent Agent) Command {
 		return pasted
 	}
 	var command Command
-	var spoken []string
-	for _, text := range spokenLines(lines) {
-		spoken = append(spoken, text)
+	spoken := spokenLines(lines)
+	for _, text := range spoken {
 		if strings.Count(text, "`")%2 == 1 { // a stray one would pair with the start of real code
 			text = strings.Replace(text, " ` ", " ' ", 1)
 		}

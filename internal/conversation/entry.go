@@ -49,7 +49,7 @@ func readEntry(comment Comment, agent Agent) entry {
 	if err != nil {
 		return unreadable(comment, agent)
 	}
-	if footer, found := findFooter(lines, comment.Edited && (comment.Author.Service || agent.Is(comment.Author.ID))); found {
+	if footer, found := findFooter(lines, comment.Edited && agent.CouldBe(comment.Author)); found {
 		return entry{footer: &footer}
 	}
 	if oversize {
@@ -83,7 +83,7 @@ func unreadable(comment Comment, agent Agent) entry {
 // gone, so that we can no longer tell what it answered.
 func (e entry) isLostReply(agent Agent) bool {
 	if e.Deleted {
-		return e.Author.Service || agent.Is(e.Author.ID)
+		return agent.CouldBe(e.Author)
 	}
 	return e.Edited && e.Author.Service && e.footer == nil && e.Verb == None
 }

@@ -30,11 +30,10 @@ type Posted struct {
 // open is a command that no reply has answered.
 type open struct {
 	Command
-	repository string // where its author's rights were checked
-	allowed    bool
-	withdrawn  bool // an accept that a decline followed
-	revives    bool // a resume that found something to try again
-	renewed    int  // the position of the resume that last revived it
+	allowed   bool
+	withdrawn bool // an accept that a decline followed
+	revives   bool // a resume that found something to try again
+	renewed   int  // the position of the resume that last revived it
 }
 
 // ledger is the outcome of replaying a thread from its first comment.
@@ -94,22 +93,23 @@ func replay(reading Reading, served []Repository) *ledger {
 // isReply trusts footers from more identities than ours, so that a laptop or a
 // new identity does not answer everything again.
 func (l *ledger) isReply(e entry) bool {
-	return e.footer != nil && (l.agent.Is(e.Author.ID) || e.Author.Service || may(l.served, "", e.Author.ID, None))
+	return e.footer != nil && (l.agent.CouldBe(e.Author) || may(l.served, "", e.Author.ID, None))
 }
 
 func (l *ledger) addCommand(command Command) {
-	c := open{Command: command, repository: l.repository}
+	c := open{Command: command}
+	repository := l.repository // where its author's rights are checked
 	var named string
 	if command.Verb == Request {
 		named = namedRepository(command, l.agent, l.served)
 	}
 	switch latest := l.latest(); {
 	case named != "":
-		c.repository = named
+		repository = named
 	case latest != nil && (command.Verb == Accept || command.Verb == Decline):
-		c.repository = latest.Repository
+		repository = latest.Repository
 	}
-	c.allowed = l.answered[c.ID] != KindDenied && may(l.served, c.repository, c.Author.ID, c.Verb)
+	c.allowed = l.answered[c.ID] != KindDenied && may(l.served, repository, c.Author.ID, c.Verb)
 	switch {
 	case !c.allowed:
 	case c.Verb == Decline:

@@ -46,6 +46,9 @@ type Agent struct {
 // Is reports whether id is one of our identities.
 func (a Agent) Is(id string) bool { return slices.Contains(a.Identities, id) }
 
+// CouldBe reports whether a person is one of our identities or a build service, which another pipeline of ours would be.
+func (a Agent) CouldBe(person workitem.Person) bool { return person.Service || a.Is(person.ID) }
+
 // Say spells a command the way a person would type it.
 func (a Agent) Say(words string) string { return "@" + a.Handle + " " + words }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"devagent/internal/patch"
+	"devagent/internal/render"
 	"devagent/internal/workitem"
 )
 
@@ -66,9 +67,7 @@ func (j *job) previousDiff() (string, error) {
 // itemBlock shows a work item, whose sections share limit.
 func (s screen) itemBlock(item workitem.Item, limit int) string {
 	parts := []string{"Title: " + s.line(item.Title, maxItemTitleBytes)}
-	sections := slices.DeleteFunc(slices.Clone(item.Sections), func(section workitem.Section) bool {
-		return strings.TrimSpace(section.Text) == ""
-	})
+	sections := markdownSections(item)
 	for _, section := range sections {
 		parts = append(parts, s.line(section.Name, maxLabelBytes)+":\n"+s.prose(section.Text, limit/len(sections)))
 	}
@@ -76,6 +75,17 @@ func (s screen) itemBlock(item workitem.Item, limit int) string {
 		parts = append(parts, "Linked work items: "+s.line(strings.Join(linked, ", "), maxPathListBytes))
 	}
 	return s.block("work item", paragraphs(parts...), "id", strconv.Itoa(item.ID), "type", item.Type, "state", item.State)
+}
+
+// markdownSections leaves out the sections that show nothing.
+func markdownSections(item workitem.Item) []workitem.Section {
+	var sections []workitem.Section
+	for _, section := range item.Sections {
+		if section.Text = render.FieldMarkdown(section.Text); strings.TrimSpace(section.Text) != "" {
+			sections = append(sections, section)
+		}
+	}
+	return sections
 }
 
 func linkedItems(item workitem.Item) []string {
@@ -108,7 +118,7 @@ func (j *job) conversation() string {
 		}
 	}
 	if omitted := len(j.Conversation) - len(shown); omitted > 0 {
-		shown = append(shown, "Left out for length: "+count(omitted, "older comment")+".")
+		shown = append(shown, "Left out for length: "+render.Count(omitted, "older comment")+".")
 	}
 	slices.Reverse(shown)
 	return paragraphs(shown...)

@@ -11,6 +11,7 @@ import (
 
 	"devagent/internal/patch"
 	"devagent/internal/proposal"
+	"devagent/internal/render"
 	"devagent/internal/textfile"
 )
 
@@ -75,8 +76,8 @@ func (j *job) readText(tree fs.FS, name string) (string, error) {
 }
 
 // readRedacted redacts a file whole, before any part is taken from it.
-func (j *job) readRedacted(tree fs.FS, name string) (string, error) {
-	text, err := j.readText(tree, name)
+func (j *job) readRedacted(name string) (string, error) {
+	text, err := j.readText(j.tree, name)
 	return j.redactor.Text(text), err
 }
 
@@ -90,7 +91,7 @@ func (j *job) readFile(_ context.Context, args arguments) finding {
 // showFile shows as many whole lines from first to last as fit in limit. Zero
 // stands for that end of the file.
 func (j *job) showFile(name string, first, last, limit int) finding {
-	text, err := j.readRedacted(j.tree, name)
+	text, err := j.readRedacted(name)
 	if err != nil {
 		return j.pathFailure(name, err)
 	}
@@ -103,7 +104,7 @@ func (j *job) showFile(name string, first, last, limit int) finding {
 		last = len(lines)
 	}
 	if first > last {
-		return j.failure(name, "has only "+count(len(lines), "line"), "")
+		return j.failure(name, "has only "+render.Count(len(lines), "line"), "")
 	}
 	content, whole := fit(lines[first-1:last], limit)
 	end := first - 1 + max(whole, 1)
@@ -115,7 +116,7 @@ func (j *job) showFile(name string, first, last, limit int) finding {
 	case end < last:
 		note = fmt.Sprintf("Cut here for length. To go on, call %s with start_line %d.", toolReadFile, end+1)
 	case whole == len(lines):
-		outcome = count(whole, "line")
+		outcome = render.Count(whole, "line")
 	}
 	if whole > 0 && !strings.HasSuffix(content, "\n") {
 		note = "The file's last line has no line end."
@@ -161,5 +162,5 @@ func (j *job) listDir(_ context.Context, args arguments) finding {
 		names, note = names[:maxDirEntries], fmt.Sprintf("Only the first %d of %d are listed; search for the others.", maxDirEntries, len(names))
 	}
 	listing := j.block("directory", j.prose(strings.Join(names, "\n"), maxResultBytes), "path", name)
-	return found(name, count(len(entries), "name"), paragraphs(listing, note))
+	return found(name, render.Count(len(entries), "name"), paragraphs(listing, note))
 }

@@ -9,6 +9,7 @@ import (
 	"devagent/internal/generate"
 	"devagent/internal/modelsim"
 	"devagent/internal/patch"
+	"devagent/internal/workitem"
 )
 
 func TestProposesAPatch(t *testing.T) {
@@ -147,4 +148,12 @@ func TestAnEditCanRemoveASecretThatItNeverSaw(t *testing.T) {
 		}
 		wantNone(t, b.last(modelsim.Implementation).Text(), "hunter2")
 	}
+}
+
+func TestAStoredFieldReachesTheModelAsMarkdown(t *testing.T) {
+	b := newBench(t, script{modelsim.Planning: {plan()}})
+	b.request.Item.Sections = []workitem.Section{{Name: "Symptom", Text: "<div>a &lt; <b>b</b></div>"}, {Name: "Repro steps", Text: "<div><br></div>"}}
+	b.run(t)
+	wantAll(t, b.last(modelsim.Planning).Text(), "Symptom:\na < **b**")
+	wantNone(t, b.last(modelsim.Planning).Text(), "Repro steps:")
 }

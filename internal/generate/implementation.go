@@ -23,11 +23,7 @@ const (
 	maxTitleBytes       = 200
 )
 
-func (j *job) implement(ctx context.Context) error {
-	b, err := j.situation()
-	if err != nil {
-		return err
-	}
+func (j *job) implement(ctx context.Context, b briefing) error {
 	b.Triage = "" // the plan has replaced it
 	b.Plan = paragraphs(j.block("plan", j.result.Plan), j.proseBlock("planned paths", strings.Join(j.planned, "\n"), maxPathListBytes))
 	b.Files = j.plannedFiles()

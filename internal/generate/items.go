@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"devagent/internal/fault"
+	"devagent/internal/render"
 	"devagent/internal/workitem"
 )
 
@@ -30,7 +31,7 @@ func (j *job) searchItems(ctx context.Context, args arguments) finding {
 	for i, item := range items {
 		lines[i] = j.line(fmt.Sprintf("%d (%s, %s): %s", item.ID, item.Type, item.State, item.Title), maxItemTitleBytes)
 	}
-	return found(query, count(len(items), "work item"), j.block("work items", strings.Join(lines, "\n"), "query", query))
+	return found(query, render.Count(len(items), "work item"), j.block("work items", strings.Join(lines, "\n"), "query", query))
 }
 
 // getItems serves both the tool for one id and the tool for several.
@@ -66,7 +67,7 @@ func (j *job) getItems(ctx context.Context, args arguments) finding {
 	if len(missing) > 0 {
 		shown = append(shown, "Not found: "+joinIDs(missing)+".")
 	}
-	return found(argument, count(len(items), "work item"), paragraphs(append(shown, note)...))
+	return found(argument, render.Count(len(items), "work item"), paragraphs(append(shown, note)...))
 }
 
 func joinIDs(ids []int) string {

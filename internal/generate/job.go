@@ -12,6 +12,7 @@ import (
 	"devagent/internal/model"
 	"devagent/internal/patch"
 	"devagent/internal/proposal"
+	"devagent/internal/render"
 )
 
 const (
@@ -55,7 +56,11 @@ func (j *job) previousChanges() []patch.Change {
 
 func (j *job) run(ctx context.Context) error {
 	skipped := j.triage(ctx)
-	if err := j.plan(ctx); err != nil {
+	b, err := j.situation()
+	if err != nil {
+		return err
+	}
+	if err := j.plan(ctx, b); err != nil {
 		return err
 	}
 	// Said only now, because an outage that also ends planning need be told only once.
@@ -65,7 +70,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.result.Kind != Patch {
 		return nil
 	}
-	return j.implement(ctx)
+	return j.implement(ctx, b)
 }
 
 // attempt is one model's try at one phase.
@@ -113,7 +118,7 @@ func combine(phase string, failures []*fault.Error) error {
 		}
 	}
 	if more := len(failures) - maxFailuresShown; more > 0 {
-		causes = append(causes, count(more, "more model")+" failed too")
+		causes = append(causes, render.Count(more, "more model")+" failed too")
 	}
 	combined.Cause = phase + " failed because " + strings.Join(causes, ", and ")
 	combined.Cure = strings.Join(cures, ", or ")

@@ -13,6 +13,7 @@ import (
 	"devagent/internal/fault"
 	"devagent/internal/model"
 	"devagent/internal/proposal"
+	"devagent/internal/render"
 )
 
 const (
@@ -83,7 +84,7 @@ func (l *loop) opening() string {
 		}
 	}
 	if l.cutoff() == "" {
-		b.Task += fmt.Sprintf(" You may make up to %s.", count(l.lookupsLeft(), "lookup"))
+		b.Task += fmt.Sprintf(" You may make up to %s.", render.Count(l.lookupsLeft(), "lookup"))
 	}
 	return b.String()
 }
@@ -95,10 +96,10 @@ func (l *loop) lookupsLeft() int {
 // cutoff says which cap has ended the lookups, if one has.
 func (l *loop) cutoff() string {
 	if l.lookupsLeft() <= 0 {
-		return fmt.Sprintf("%s reached the cap of %s", l.phase, count(len(l.tools.made), "lookup"))
+		return fmt.Sprintf("%s reached the cap of %s", l.phase, render.Count(len(l.tools.made), "lookup"))
 	}
 	if budget := cmp.Or(l.MaxTokens, DefaultMaxTokens); l.tokens >= budget {
-		return fmt.Sprintf("%s reached the budget of %s", l.phase, count(budget, "token"))
+		return fmt.Sprintf("%s reached the budget of %s", l.phase, render.Count(budget, "token"))
 	}
 	return ""
 }

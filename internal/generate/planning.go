@@ -19,11 +19,8 @@ const (
 	maxQuestionBytes = 1_000
 )
 
-func (j *job) plan(ctx context.Context) error {
-	b, err := j.situation()
-	if err != nil {
-		return err
-	}
+func (j *job) plan(ctx context.Context, b briefing) error {
+	var err error
 	if b.Shortlist, err = j.shortlist(ctx); err != nil {
 		return err
 	}
@@ -66,7 +63,7 @@ func (j *job) shortlist(ctx context.Context) (string, error) {
 		}
 	}
 	words = append(words, j.result.Triage)
-	for _, section := range j.Item.Sections {
+	for _, section := range markdownSections(j.Item) {
 		words = append(words, section.Text)
 	}
 	ranked, err := retrieval.Rank(ctx, j.tree, prefix(paragraphs(words...), maxQueryBytes), shortlistLength)

@@ -85,13 +85,6 @@ func prefix(text string, limit int) string {
 	return text[:limit]
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // paragraphs joins the parts that are not empty.
 func paragraphs(parts ...string) string {
 	var kept []string

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"devagent/internal/render"
 	"devagent/internal/retrieval"
 )
 
@@ -29,9 +30,9 @@ func (j *job) searchCode(ctx context.Context, args arguments) finding {
 	}
 	total, note := matches.Total-(len(matches.Lines)-len(lines)), ""
 	if total > len(lines) {
-		note = fmt.Sprintf("These are %d of %d matching lines in %s; a longer query finds fewer.", len(lines), total, count(matches.Files, "file"))
+		note = fmt.Sprintf("These are %d of %d matching lines in %s; a longer query finds fewer.", len(lines), total, render.Count(matches.Files, "file"))
 	}
-	return found(query, count(total, "matching line"), paragraphs(j.block("matches", strings.Join(lines, "\n"), "query", query), note))
+	return found(query, render.Count(total, "matching line"), paragraphs(j.block("matches", strings.Join(lines, "\n"), "query", query), note))
 }
 
 // matchLines takes each line from its redacted file, because a line alone may
@@ -43,7 +44,7 @@ func (j *job) matchLines(matches []retrieval.Match, query string) []string {
 	var shown, lines []string
 	for i, match := range matches {
 		if i == 0 || match.Path != matches[i-1].Path {
-			text, _ := j.readRedacted(j.tree, match.Path) // without text, its matches are dropped
+			text, _ := j.readRedacted(match.Path) // without text, its matches are dropped
 			lines = strings.Split(text, "\n")
 		}
 		if match.Line <= len(lines) && strings.Contains(strings.ToLower(lines[match.Line-1]), needle) {

@@ -1,8 +1,6 @@
 package gitrepo
 
 import (
-	"bytes"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"devagent/internal/fault"
+	"devagent/internal/fsfile"
 )
 
 // maxBlobBytes is the largest file that is read, since it is held in memory whole.
@@ -29,13 +28,13 @@ func (t treeFS) Open(path string) (fs.File, error) {
 	}
 	if info.IsDir() {
 		entries, err := t.ReadDir(path)
-		return &openFolder{info, entries}, err
+		return fsfile.Folder(info, entries), err
 	}
 	content, err := t.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return openFile{info, bytes.NewReader(content)}, nil
+	return fsfile.File(info, content), nil
 }
 
 func (t treeFS) Stat(path string) (fs.FileInfo, error) {
@@ -147,35 +146,3 @@ func (i fileInfo) Size() int64       { return i.size }
 func (i fileInfo) Mode() fs.FileMode { return i.fileMode() }
 func (fileInfo) ModTime() time.Time  { return time.Time{} }
 func (fileInfo) Sys() any            { return nil }
-
-type openFile struct {
-	info fs.FileInfo
-	*bytes.Reader
-}
-
-func (f openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (openFile) Close() error                 { return nil }
-
-type openFolder struct {
-	info   fs.FileInfo
-	unread []fs.DirEntry
-}
-
-func (f *openFolder) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (*openFolder) Close() error                 { return nil }
-
-func (f *openFolder) Read([]byte) (int, error) {
-	return 0, &fs.PathError{Op: "read", Path: f.info.Name(), Err: fs.ErrInvalid}
-}
-
-func (f *openFolder) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n > 0 && len(f.unread) == 0 {
-		return nil, io.EOF
-	}
-	if n <= 0 || n > len(f.unread) {
-		n = len(f.unread)
-	}
-	batch := f.unread[:n:n]
-	f.unread = f.unread[n:]
-	return batch, nil
-}

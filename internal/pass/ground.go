@@ -102,7 +102,7 @@ func (w *worker) recall(ctx context.Context, g *grounding, latest *conversation.
 	case latest.Fate == conversation.Landed:
 		caveat("Proposal %d is already pull request %d. This one starts from %s as it is now, and gets a pull request of its own.", latest.Number, latest.PullRequest, g.target)
 		return nil
-	case latest.Comment.Edited || !w.Agent.Is(latest.Comment.Author.ID) && !latest.Comment.Author.Service:
+	case latest.Comment.Edited || !w.Agent.CouldBe(latest.Comment.Author):
 		caveat("Proposal %d was edited or is not mine, so this one starts afresh.", latest.Number)
 		return nil
 	}

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"devagent/internal/fsfile"
 )
 
 // Overlay returns the tree that the changes make of base. As in git, a folder
@@ -121,10 +122,10 @@ func (o overlay) Open(name string) (fs.File, error) {
 		return nil, err
 	}
 	if !info.IsDir() {
-		return openFile{opened{info}, bytes.NewReader(o.changes[name].Content)}, nil
+		return fsfile.File(info, o.changes[name].Content), nil
 	}
 	entries, err := o.ReadDir(name)
-	return &openFolder{opened{info}, entries}, err
+	return fsfile.Folder(info, entries), err
 }
 
 type entryInfo struct {
@@ -139,34 +140,3 @@ func (i entryInfo) Mode() fs.FileMode  { return i.mode }
 func (i entryInfo) IsDir() bool        { return i.mode.IsDir() }
 func (i entryInfo) ModTime() time.Time { return time.Time{} }
 func (i entryInfo) Sys() any           { return nil }
-
-type opened struct{ info fs.FileInfo }
-
-func (o opened) Stat() (fs.FileInfo, error) { return o.info, nil }
-func (o opened) Close() error               { return nil }
-
-type openFile struct {
-	opened
-	*bytes.Reader
-}
-
-type openFolder struct {
-	opened
-	unread []fs.DirEntry
-}
-
-func (f *openFolder) Read([]byte) (int, error) {
-	return 0, &fs.PathError{Op: "read", Path: f.info.Name(), Err: errors.New("is a folder")}
-}
-
-func (f *openFolder) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n > 0 && len(f.unread) == 0 {
-		return nil, io.EOF
-	}
-	if n <= 0 || n > len(f.unread) {
-		n = len(f.unread)
-	}
-	entries := f.unread[:n:n]
-	f.unread = f.unread[n:]
-	return entries, nil
-}

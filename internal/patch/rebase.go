@@ -17,10 +17,7 @@ import (
 func Rebase(oldBase, newBase fs.FS, changes []Change, legacy textfile.Legacy) (kept []Change, lost []string) {
 	all, err := transitions(oldBase, changes)
 	if err != nil {
-		for _, change := range sortedByPath(changes) {
-			lost = append(lost, change.Path)
-		}
-		return nil, lost
+		return nil, Paths(sortedByPath(changes))
 	}
 	var carried []transition
 	for _, t := range all {

@@ -102,6 +102,17 @@ func Markdown(source string) string {
 	return strings.ReplaceAll(Unescape(markdown), standIn, "&")
 }
 
+var htmlMarkup = regexp.MustCompile(`(?i)</(a|b|code|div|em|h\d|i|li|p|pre|s|span|strike|strong|table|u)>|<(br|img)\b[^>]*>`)
+
+// FieldMarkdown takes a work item's field in either format, since the SDK drops
+// the part of the reply that says which it is.
+func FieldMarkdown(field string) string {
+	if htmlMarkup.MatchString(field) {
+		return Markdown(field)
+	}
+	return strings.TrimSpace(Unescape(field))
+}
+
 // Unescape undoes the entities that the server and the converter put into Markdown.
 func Unescape(markdown string) string {
 	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&quot;", `"`, "&amp;", "&", "&nbsp;", " ", "\u00a0", " ").Replace(markdown)

@@ -27,7 +27,7 @@ type Item struct {
 // Section is one long text field, such as the description or the repro steps.
 type Section struct {
 	Name string
-	Text string // Markdown
+	Text string // HTML or Markdown, as stored; most items are never shown to a model
 }
 
 // Link is a relation of a work item.
